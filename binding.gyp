@@ -1,0 +1,41 @@
+{
+  'variables': {
+    'list_sources': 'node js/install/list-sources.js',
+    'addon_api_dir': '<!(node -p "require(\'node-addon-api\').include_dir")',
+  },
+  'target_defaults': {
+    'include_dirs': ['native', 'native/include'],
+    'defines': ['_GNU_SOURCE', 'NAPI_VERSION=8', 'NAPI_DISABLE_CPP_EXCEPTIONS'],
+    'cflags': ['-fvisibility=hidden', '-fno-plt', '-O2'],
+    'cflags!': ['-O3'],
+    'cflags_c': ['-std=c11'],
+  },
+  'targets': [
+    {
+      # The one core of a process. Threads keep pointers into it, so it must
+      # never be unloaded.
+      'target_name': 'core',
+      'type': 'shared_library',
+      'product_prefix': 'lib',
+      'product_name': 'hitrace',
+      'product_extension': 'so.1',
+      'sources': ['<!@(<(list_sources) native/core)'],
+      'cflags_c': ['<!@(node js/install/tls-flags.js)'],
+      'ldflags': ['-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-Wl,--as-needed'],
+      'libraries': ['-ldl'],
+    },
+    {
+      'target_name': 'hitrace',
+      'dependencies': ['core'],
+      'include_dirs': ['<(addon_api_dir)'],
+      'sources': ['<!@(<(list_sources) native/addon)'],
+      'ldflags': ['-Wl,-rpath,\'$$ORIGIN\'', '-Wl,-z,nodelete'],
+    },
+    {
+      # Separate, so that a traced process does not load the reader.
+      'target_name': 'hitrace_reader',
+      'include_dirs': ['<(addon_api_dir)'],
+      'sources': ['<!@(<(list_sources) native/reader native/addon/reader)'],
+    },
+  ],
+}

@@ -1,0 +1,11 @@
+'use strict';
+
+// Prints the C and C++ files of each directory it is given, for binding.gyp.
+
+const fs = require('node:fs');
+
+for (const dir of process.argv.slice(2).filter(fs.existsSync)) {
+  for (const name of fs.readdirSync(dir).sort()) {
+    if (/\.cc?$/.test(name)) console.log(`${dir}/${name}`);
+  }
+}
