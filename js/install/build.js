@@ -1,25 +1,78 @@
 'use strict';
 
-// Builds the core and the addons into build/Release.
+// Builds the core and the addons into build/Release. Prints only warnings and errors.
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
+const { isSupported } = require('../native-dir');
+const { checkBuildTools, findNodeGyp } = require('./toolchain');
 
 const root = path.join(__dirname, '..', '..');
-const nodeDir = path.join(process.execPath, '..', '..');
-const hasHeaders = fs.existsSync(path.join(nodeDir, 'include/node/node_api.h'));
 
-const { status } = spawnSync(
-  process.execPath,
-  [
-    require.resolve('node-gyp/bin/node-gyp.js'),
-    'configure',
-    'build',
-    '--jobs=max',
-    '--loglevel=error',
-    ...(hasHeaders ? [`--nodedir=${nodeDir}`] : []),
-  ],
-  { cwd: root, stdio: 'inherit' },
-);
-process.exitCode = status ?? 1;
+/**
+ * @param {string} step Names the step if it fails.
+ * @param {string} command
+ * @param {string[]} args
+ */
+function run(step, command, args) {
+  const { status, error } = spawnSync(command, args, {
+    cwd: root,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+  if (status !== 0) throw new Error(`${step} failed: ${error?.message ?? 'see above'}`);
+}
+
+/** Everything that the generated makefiles depend on. Node-API is the same in every Node. */
+function describeInputs() {
+  const sources = fs.readdirSync(path.join(root, 'native'), { recursive: true, encoding: 'utf8' });
+  return JSON.stringify([
+    root,
+    process.env.CC,
+    process.env.npm_config_arch,
+    fs.readFileSync(path.join(root, 'binding.gyp'), 'utf8'),
+    sources.filter((name) => /\.cc?$/.test(name)).sort(),
+  ]);
+}
+
+/** Generates the makefiles, unless those from last time still hold. */
+function configure() {
+  const stamp = path.join(root, 'build', 'configured.json');
+  const inputs = describeInputs();
+  const last = fs.existsSync(stamp) && JSON.parse(fs.readFileSync(stamp, 'utf8'));
+  if (last.inputs === inputs && fs.existsSync(last.node)) return;
+
+  // Without headers of its own, node-gyp downloads them.
+  const nodeDir = path.join(process.execPath, '..', '..');
+  const hasHeaders = fs.existsSync(path.join(nodeDir, 'include/node/node_api.h'));
+  const options = ['--loglevel=error', ...(hasHeaders ? [`--nodedir=${nodeDir}`] : [])];
+  run('node-gyp configure', process.execPath, [findNodeGyp(), 'configure', ...options]);
+  fs.writeFileSync(stamp, JSON.stringify({ inputs, node: process.execPath }));
+}
+
+function build() {
+  if (!isSupported) throw new Error(`the native code needs Linux, and this is ${process.platform}`);
+  checkBuildTools();
+  configure();
+  const options = ['-C', 'build', 'BUILDTYPE=Release', `-j${os.availableParallelism()}`];
+  run('the build', process.env.MAKE || 'make', options);
+}
+
+/**
+ * Runs a script's work, and reports a failure without a stack trace.
+ *
+ * @param {() => void} work
+ */
+function runScript(work) {
+  try {
+    work();
+  } catch (error) {
+    console.error(`hitrace: ${/** @type {Error} */ (error).message}`);
+    process.exitCode = 1;
+  }
+}
+
+module.exports = { build, runScript };
+
+if (require.main === module) runScript(build);

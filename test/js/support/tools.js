@@ -1,0 +1,85 @@
+'use strict';
+
+// The system programs that tests use, beyond the compiler, binutils, make and CMake.
+//
+//   test('the page opens', needs('chromium'), () => spawn(tool('chromium'), ...));
+
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { findProgram, installCommand } = require('../../../js/install/toolchain');
+
+/**
+ * `apt` is the Debian package that has the tool, and `conda` the packages of conda-forge.
+ * `programs` are the names it goes by, if not its own. A `pinned` tool is never taken from PATH.
+ */
+const TOOLS = {
+  'aarch64-linux-gnu-gcc': { apt: 'gcc-aarch64-linux-gnu libc6-dev-arm64-cross' },
+  actionlint: { conda: ['actionlint'] },
+  chromium: { apt: 'chromium', programs: ['chromium', 'chromium-browser', 'google-chrome'] },
+  clang: { apt: 'clang libclang-rt-dev' },
+  'clang++': { apt: 'clang' },
+  'g++-glibc-2.28-arm64': {
+    conda: ['gxx_impl_linux-aarch64=14', 'sysroot_linux-aarch64=2.28'],
+    programs: ['aarch64-conda-linux-gnu-g++'],
+    pinned: true,
+  },
+  'g++-glibc-2.28-x64': {
+    conda: ['gxx_impl_linux-64=14', 'sysroot_linux-64=2.28'],
+    programs: ['x86_64-conda-linux-gnu-g++'],
+    pinned: true,
+  },
+  git: { apt: 'git' },
+  'jaeger-all-in-one': { conda: ['jaeger-all-in-one=1.31'] },
+  'musl-gcc': { apt: 'musl-tools' },
+  node26: { conda: ['nodejs=26'], programs: ['node'], pinned: true },
+  'otel-tui': { conda: ['otel-tui'] },
+  'pkg-config': { apt: 'pkg-config' },
+  protoc: { apt: 'protobuf-compiler' },
+  'qemu-aarch64': { apt: 'qemu-user' },
+  tmux: { apt: 'tmux' },
+};
+
+/** The directory in which test/setup/install-tools.js keeps a tool from conda-forge. */
+function condaPrefix(name) {
+  const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
+  return path.join(cache, 'hitrace-test-tools', name);
+}
+
+/** The tool's path, or undefined. */
+function findTool(name) {
+  if (!TOOLS[name]) throw new Error(`${name} is not in the table of ${__filename}`);
+  const { programs = [name], pinned } = TOOLS[name];
+  const onPath = pinned ? [] : (process.env.PATH ?? '').split(path.delimiter);
+  const dirs = [path.join(condaPrefix(name), 'bin'), ...onPath];
+  return programs.map((program) => findProgram(program, dirs)).find(Boolean);
+}
+
+function describeMissing(name) {
+  const { apt } = TOOLS[name];
+  const command = apt ? installCommand([{ apt }]) : `node test/setup/install-tools.js ${name}`;
+  return `${name} is missing. Install with: ${command}`;
+}
+
+/** The tool's path. Throws if it is missing. */
+function tool(name) {
+  const found = findTool(name);
+  if (!found) throw new Error(describeMissing(name));
+  return found;
+}
+
+/**
+ * Options for `test` or `describe` that skip it if a tool is missing. test/run.js lists these
+ * skips when it ends. Under its --strict, a missing tool is a failure instead.
+ */
+function needs(...names) {
+  const missing = names.filter((name) => !findTool(name)).map(describeMissing);
+  if (missing.length === 0) return {};
+  if (process.env.TEST_STRICT) throw new Error(missing.join('\n'));
+  if (process.env.TEST_SKIP_LOG) {
+    fs.appendFileSync(process.env.TEST_SKIP_LOG, `${missing.join('\n')}\n`);
+  }
+  return { skip: missing.join('; ') };
+}
+
+module.exports = { TOOLS, condaPrefix, findTool, needs, tool };
