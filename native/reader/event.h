@@ -1,0 +1,153 @@
+/* What the reader gives out: events, and the slices that pairs of them make.
+ *
+ * Times are on the reader's timeline: nanoseconds since the earliest boot in
+ * the recording. Steps of the wall clock do not touch it.
+ */
+#ifndef HITRACE_READER_EVENT_H
+#define HITRACE_READER_EVENT_H
+
+#include "reader/process.h"
+#include "reader/text.h"
+
+enum hitrace__read_type {
+  HITRACE__READ_END,
+  HITRACE__READ_BEGIN,
+  HITRACE__READ_ASYNC_BEGIN,
+  HITRACE__READ_ASYNC_END,
+  HITRACE__READ_COUNTER,
+  HITRACE__READ_LOG,
+  HITRACE__READ_APP_EVENT,
+  HITRACE__READ_LINK,
+  /* Not in the file: `slice` will get no end, and its `outcome` says why. So
+   * every begin is followed by exactly one end or one of these. */
+  HITRACE__READ_NO_END,
+};
+
+struct hitrace__trace_id {
+  uint64_t high, low;
+};
+
+/* All zero outside a chain. */
+struct hitrace__read_id {
+  uint64_t chain;
+  struct hitrace__trace_id trace;
+  uint32_t span;
+  uint32_t parent_span;
+  uint16_t flags;      /* HiTraceFlag bits */
+  uint8_t trace_flags; /* the W3C byte */
+  bool valid;
+};
+
+struct hitrace__slice;
+
+struct hitrace__event {
+  enum hitrace__read_type type;
+  uint8_t level; /* of a marker: 0 to 3, for D, I, C and M */
+  /* The flags of core/format.h. */
+  bool failed, own_task, tracepoint, real, cut, owns_span;
+  /* At or before the position that the reader resumed from. */
+  bool seen;
+  /* As core/format.h has them for each type. See also `real`. */
+  uint16_t detail;
+  union {
+    int64_t integer;
+    uint64_t bits;
+    double real;
+  } value;
+  int64_t time_ns; /* never less than that of this thread's previous event */
+  int64_t wall_ns; /* Unix time as the writer's clock had it; this can step */
+  /* An end has the name of its begin, if that was found. */
+  struct hitrace__text name;
+  struct hitrace__text fields; /* for the two functions below */
+  /* The id that was current. That of an end can differ from its begin's. */
+  struct hitrace__read_id id;
+  const struct hitrace__source *source;
+  const struct hitrace__thread *thread;
+  /* For begins, ends and NO_END. NULL for an end whose begin is missing. */
+  struct hitrace__slice *slice;
+  /* The id of the slice that this event, or its slice, belongs under, or 0.
+   * That slice can have ended, be filtered out, or be in no file we have. */
+  uint64_t parent_id;
+  /* With `source->key`, these name the record for good. */
+  uint64_t sequence;
+  uint32_t offset;
+};
+
+enum hitrace__outcome {
+  HITRACE__OUTCOME_OPEN, /* not known yet */
+  HITRACE__OUTCOME_ENDED,
+  /* Certainly still open, in a live process. */
+  HITRACE__OUTCOME_RUNNING,
+  /* Certainly still open when its thread, process or recording ended. */
+  HITRACE__OUTCOME_UNFINISHED,
+  /* It may have ended among events that were overwritten or dropped. */
+  HITRACE__OUTCOME_END_LOST,
+};
+
+/* "open", "ended", "running", "unfinished" or "lost". */
+const char *hitrace__outcome_name(enum hitrace__outcome outcome);
+
+/* Stays in place, with its texts, from its begin until the call of
+ * hitrace__reader_next after its end or NO_END. */
+struct hitrace__slice {
+  struct hitrace__event begin; /* has the parent, chain, thread and kind */
+  uint64_t id;                 /* unique, not 0, and the same on every read */
+  /* The chain's. Outside one, it is made from the outermost slice's id. */
+  struct hitrace__trace_id trace;
+  struct hitrace__text name; /* the begin's, until the end renames it */
+  enum hitrace__outcome outcome;
+  bool async;
+  bool failed;
+  /* `begin.parent_id` came from a LINK_PARENT event. */
+  bool remote_parent;
+  /* Never before the begin. Without an end: how far we could follow it. */
+  int64_t end_ns;
+  /* For a sync slice: the one around it on its thread, of any chain, and how
+   * many of those there are. */
+  struct hitrace__slice *enclosing;
+  uint32_t depth;
+  /* Yours. Zero at the begin. */
+  union {
+    uint64_t number;
+    void *pointer;
+  } user[2];
+};
+
+/* The fields that an event has at most one of. Missing ones are empty. */
+struct hitrace__details {
+  struct hitrace__text category; /* or an app event's domain */
+  struct hitrace__text args;
+  struct hitrace__text text; /* a log message, or an app event's JSON */
+  struct hitrace__text error;
+  struct hitrace__text rename;
+  struct hitrace__trace_id trace; /* of LINK_FOLLOWS */
+};
+
+struct hitrace__details hitrace__event_details(
+    const struct hitrace__event *event);
+
+struct hitrace__attribute {
+  struct hitrace__text key;
+  bool is_integer;
+  struct hitrace__text string;
+  int64_t integer;
+};
+
+/* Takes the next attribute off `*fields`, a copy of an event's. A slice has
+ * those of its begin and of its end. */
+bool hitrace__next_attribute(struct hitrace__text *fields,
+                             struct hitrace__attribute *attribute);
+
+/* The id that an event counts under: for an end, that of its begin. */
+static inline const struct hitrace__read_id *hitrace__event_id(
+    const struct hitrace__event *event) {
+  return event->slice != NULL ? &event->slice->begin.id : &event->id;
+}
+
+/* True for the last event of a slice: its end, or NO_END. */
+static inline bool hitrace__closes_slice(const struct hitrace__event *event) {
+  return event->slice != NULL && event->type != HITRACE__READ_BEGIN &&
+         event->type != HITRACE__READ_ASYNC_BEGIN;
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "reader/map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/format.h"
+
+/* Linear probing. A slot's tag is 0 if it is free, and otherwise has some bits
+ * of the hash, so that most misses touch no slot. */
+enum { FIRST_CAPACITY = 16, TAG_USED = 0x80, TAG_SHIFT = 57 };
+
+static uint64_t hash_of(uint64_t a, uint64_t b) {
+  return hitrace__mix(a + hitrace__mix(b));
+}
+
+static unsigned char tag_of(uint64_t hash) {
+  return (unsigned char)(TAG_USED | hash >> TAG_SHIFT);
+}
+
+static size_t slot_size(const struct hitrace__map *map) {
+  return sizeof(struct hitrace__key) + map->value_size;
+}
+
+static struct hitrace__key *slot_at(const struct hitrace__map *map, size_t at) {
+  return (struct hitrace__key *)(map->slots + at * slot_size(map));
+}
+
+/* Returns the key's slot, or the free one where it would go. */
+static size_t probe(const struct hitrace__map *map, uint64_t a, uint64_t b) {
+  const uint64_t hash = hash_of(a, b);
+  const size_t mask = map->capacity - 1;
+  size_t at = hash & mask;
+  for (; map->tags[at] != 0; at = (at + 1) & mask) {
+    if (map->tags[at] != tag_of(hash)) continue;
+    const struct hitrace__key *key = slot_at(map, at);
+    if (key->a == a && key->b == b) break;
+  }
+  return at;
+}
+
+static bool grow(struct hitrace__map *map) {
+  struct hitrace__map grown = *map;
+  grown.capacity = map->capacity != 0 ? map->capacity * 2 : FIRST_CAPACITY;
+  grown.slots = calloc(grown.capacity, slot_size(map) + 1);
+  if (grown.slots == NULL) return false;
+  grown.tags = grown.slots + grown.capacity * slot_size(map);
+
+  for (size_t from = 0; from < map->capacity; from++) {
+    if (map->tags[from] == 0) continue;
+    const struct hitrace__key *key = slot_at(map, from);
+    const size_t to = probe(&grown, key->a, key->b);
+    grown.tags[to] = map->tags[from];
+    memcpy(slot_at(&grown, to), key, slot_size(map));
+  }
+  free(map->slots);
+  *map = grown;
+  return true;
+}
+
+void hitrace__map_init(struct hitrace__map *map, size_t value_size) {
+  const size_t word = sizeof(uint64_t);
+  *map = (struct hitrace__map){
+      .value_size = (value_size + word - 1) / word * word,
+  };
+}
+
+void hitrace__map_free(struct hitrace__map *map) {
+  free(map->slots);
+  hitrace__map_init(map, map->value_size);
+}
+
+void hitrace__map_clear(struct hitrace__map *map) {
+  if (map->count != 0) memset(map->tags, 0, map->capacity);
+  map->count = 0;
+}
+
+void *hitrace__map_get(const struct hitrace__map *map, uint64_t a, uint64_t b) {
+  if (map->count == 0) return NULL;
+  const size_t at = probe(map, a, b);
+  return map->tags[at] != 0 ? slot_at(map, at) + 1 : NULL;
+}
+
+void *hitrace__map_put(struct hitrace__map *map, uint64_t a, uint64_t b) {
+  if (map->capacity == 0 && !grow(map)) return NULL;
+  size_t at = probe(map, a, b);
+  if (map->tags[at] != 0) return slot_at(map, at) + 1;
+
+  if (map->count >= map->capacity / 4 * 3) {
+    if (!grow(map)) return NULL;
+    at = probe(map, a, b);
+  }
+  struct hitrace__key *key = slot_at(map, at);
+  *key = (struct hitrace__key){a, b};
+  map->tags[at] = tag_of(hash_of(a, b));
+  map->count++;
+  return memset(key + 1, 0, map->value_size);
+}
+
+void hitrace__map_remove(struct hitrace__map *map, uint64_t a, uint64_t b) {
+  if (map->count == 0) return;
+  size_t hole = probe(map, a, b);
+  if (map->tags[hole] == 0) return;
+
+  /* Moves back each later entry that the hole would hide. */
+  const size_t mask = map->capacity - 1;
+  for (size_t at = (hole + 1) & mask; map->tags[at] != 0;
+       at = (at + 1) & mask) {
+    const struct hitrace__key *key = slot_at(map, at);
+    const size_t home = hash_of(key->a, key->b) & mask;
+    if (((at - home) & mask) < ((at - hole) & mask)) continue;
+    memcpy(slot_at(map, hole), key, slot_size(map));
+    map->tags[hole] = map->tags[at];
+    hole = at;
+  }
+  map->tags[hole] = 0;
+  map->count--;
+}
+
+void *hitrace__map_next(const struct hitrace__map *map, size_t *cursor,
+                        struct hitrace__key *key) {
+  while (*cursor < map->capacity) {
+    const size_t at = (*cursor)++;
+    if (map->tags[at] == 0) continue;
+    if (key != NULL) *key = *slot_at(map, at);
+    return slot_at(map, at) + 1;
+  }
+  return NULL;
+}

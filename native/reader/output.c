@@ -1,0 +1,76 @@
+#include "reader/output.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 256, MAX_DIGITS = 20 };
+
+bool hitrace__output_grow(struct hitrace__output *out, size_t extra) {
+  const size_t capacity = (out->size + extra) * 2 + FIRST_CAPACITY;
+  char *data = realloc(out->data, capacity);
+  if (data == NULL) {
+    out->failed = true;
+    return false;
+  }
+  out->data = data;
+  out->capacity = capacity;
+  return true;
+}
+
+static inline void put_digits(struct hitrace__output *out, uint64_t value,
+                              unsigned base, size_t width, char padding) {
+  size_t size = 1;
+  for (uint64_t rest = value; rest >= base; rest /= base) size++;
+  if (size < width) size = width;
+  char *room = hitrace__output_room(out, size);
+  if (room == NULL) return;
+  out->size += size;
+  do {
+    room[--size] = "0123456789abcdef"[value % base];
+    value /= base;
+  } while (value != 0);
+  while (size != 0) room[--size] = padding;
+}
+
+void hitrace__put_padded(struct hitrace__output *out, uint64_t value,
+                         size_t width, char padding) {
+  put_digits(out, value, 10, width, padding);
+}
+
+void hitrace__put_hex(struct hitrace__output *out, uint64_t value,
+                      size_t width) {
+  put_digits(out, value, 16, width, '0');
+}
+
+void hitrace__put_uint(struct hitrace__output *out, uint64_t value) {
+  hitrace__put_padded(out, value, 0, ' ');
+}
+
+void hitrace__put_int(struct hitrace__output *out, int64_t value) {
+  if (value < 0) hitrace__put_char(out, '-');
+  hitrace__put_uint(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void hitrace__put_double(struct hitrace__output *out, double value) {
+  if (!isfinite(value)) {
+    if (value < 0) hitrace__put_char(out, '-');
+    hitrace__put(out, isnan(value) ? "NaN" : "Infinity");
+    return;
+  }
+  char digits[2 * MAX_DIGITS];
+  for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
+    (void)snprintf(digits, sizeof digits, "%.*g", precision, value);
+    if (strtod(digits, NULL) == value) break;
+  }
+  /* The host program can have set a locale with a decimal comma. */
+  char *comma = strchr(digits, ',');
+  if (comma != NULL) *comma = '.';
+  hitrace__put(out, digits);
+}
+
+void hitrace__pad_from(struct hitrace__output *out, size_t start,
+                       size_t width) {
+  while (out->size - start < width && !out->failed) hitrace__put_char(out, ' ');
+}
