@@ -180,6 +180,8 @@ enum {
   HITRACE__TRACE_FLAGS_SHIFT = 8,
   /* The chain came from the environment, so it does not stop `begin`. */
   HITRACE__TRACE_INHERITED = 0x10000,
+  /* The trace id ends in 15 zeros, so the chain id is a stand-in. */
+  HITRACE__TRACE_ENDS_IN_ZEROS = 0x20000,
 };
 
 #pragma pack(push, 4)
@@ -258,6 +260,12 @@ static inline size_t hitrace__event_size(unsigned type) {
     default:
       return sizeof(struct hitrace__event_record);
   }
+}
+
+/* The low half of the 128-bit trace id; `trace_high` is the other. */
+static inline uint64_t hitrace__trace_low(uint64_t chain, uint32_t trace_bits) {
+  const uint64_t digit = trace_bits & HITRACE__TRACE_DIGIT_MASK;
+  return digit << 60 | (trace_bits & HITRACE__TRACE_ENDS_IN_ZEROS ? 0 : chain);
 }
 
 /* A bijection that spreads every input bit (the SplitMix64 finaliser). */
