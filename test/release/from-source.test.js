@@ -1,0 +1,40 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { before, describe, it } = require('node:test');
+const { itServesUsers } = require('../js/support/installed-package');
+const { copySources, emptyProject, npm, run } = require('../js/support/packaging');
+const { needs, tool } = require('../js/support/tools');
+
+describe('the package from a git URL', needs('git'), () => {
+  const project = emptyProject();
+
+  before(() => {
+    const cwd = copySources();
+    const git = (...args) => run(tool('git'), args, { cwd });
+    git('init');
+    git('add', '.');
+    git('-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', 'commit', '-m', 'Test');
+    npm(project, ['install', `git+file://${cwd}`]);
+  });
+
+  itServesUsers(project);
+});
+
+it('a tarball with no binary that fits builds itself, in a path with a space', () => {
+  const sources = copySources();
+  const { scripts, ...manifest } = require('../../package.json');
+  const withoutPrepare = { ...manifest, scripts: { ...scripts, prepare: undefined } };
+  fs.writeFileSync(path.join(sources, 'package.json'), JSON.stringify(withoutPrepare));
+  const tarball = path.join(sources, npm(sources, ['pack']).trim());
+
+  const cwd = emptyProject('my app');
+  npm(cwd, ['install', tarball], { CFLAGS: '-O0', CXXFLAGS: '-O0' });
+  assert.ok(!fs.existsSync(path.join(cwd, 'node_modules/hitrace/prebuilds')));
+  const script = "require('hitrace').hiTraceMeter.trace('from-js', () => {})";
+  run(process.execPath, ['-e', script], { cwd, env: { HITRACE_DIR: 'recording' } });
+  const command = ['--no-install', 'hitrace', 'export', 'recording', '--format', 'text'];
+  assert.match(run('npx', command, { cwd }), /from-js/);
+});
