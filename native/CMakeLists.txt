@@ -17,7 +17,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-add_compile_definitions(_GNU_SOURCE=)
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE=>)
 add_compile_options(-Wall -Wextra $<$<BOOL:${HITRACE_WERROR}>:-Werror>)
 if(HITRACE_SANITIZE)
   add_compile_options(-fsanitize=${HITRACE_SANITIZE} -fno-sanitize-recover=all

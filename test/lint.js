@@ -27,10 +27,9 @@ function compilerFlags(file) {
     require('node-addon-api').include_dir,
   ];
   return [
-    file.endsWith('.c') ? '-std=c11' : '-std=c++17',
+    ...(file.endsWith('.c') ? ['-std=c11', '-D_GNU_SOURCE='] : ['-std=c++17']),
     '-Wall',
     '-Wextra',
-    '-D_GNU_SOURCE=',
     '-DNAPI_VERSION=8',
     '-DNAPI_DISABLE_CPP_EXCEPTIONS',
     '-DNODE_GYP_MODULE_NAME=addon',

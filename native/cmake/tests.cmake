@@ -15,7 +15,7 @@ get_filename_component(test_dir ../test/native ABSOLUTE BASE_DIR ${PROJECT_SOURC
 file(GLOB support_sources CONFIGURE_DEPENDS reader/*.c ${test_dir}/support/*.c)
 file(GLOB test_sources CONFIGURE_DEPENDS ${test_dir}/*_test.c ${test_dir}/*_test.cc)
 
-add_library(test_support STATIC ${support_sources} $<TARGET_OBJECTS:hitrace_objects>)
+add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . include ${test_dir})
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_options(test_support PUBLIC -UNDEBUG)
