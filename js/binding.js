@@ -1,0 +1,31 @@
+'use strict';
+
+// Loads the addon, or a stand-in that does nothing where the core cannot run.
+
+const { perThread } = require('./per-thread');
+
+function mainScriptName() {
+  // After `node -e` or `node -`, argv[1] is the program's own argument, which is private.
+  const script = process.argv[1];
+  const isScript = script?.startsWith('/') && !('_eval' in process);
+  return isScript ? script.slice(script.lastIndexOf('/') + 1) : '';
+}
+
+/** @returns {{ addon: any, unavailable?: Error & { code?: string } }} */
+function load() {
+  try {
+    const addon = require('./native-dir').loadAddon('hitrace');
+    addon.setScript(mainScriptName());
+    return { addon };
+  } catch (thrown) {
+    const error = /** @type {Error & { code?: string }} */ (thrown);
+    if (error.code === 'ERR_HITRACE_VERSION_CONFLICT') {
+      require('./warn').warnOnce(error.code, `${error.message}; this copy will not trace`);
+    } else if (error.code !== 'ERR_HITRACE_UNSUPPORTED') {
+      throw error;
+    }
+    return { addon: require('./inert-addon'), unavailable: error };
+  }
+}
+
+module.exports = perThread('binding', load);

@@ -1,0 +1,154 @@
+'use strict';
+
+// A Context is an immutable copy of a hitrace_context, plus what only JS keeps.
+
+const { perThread } = require('./per-thread');
+const { words, SPAN_DUE, UNRECORDED } = require('./shared');
+
+const INCLUDE_ASYNC = 1;
+const DONOT_CREATE_SPAN = 2;
+const INHERITED = 0x10000;
+/** Past twice this many open chains, only a context that has the lifetime already sees the end. */
+const LIFETIMES_PER_GENERATION = 8192;
+
+/**
+ * Shared by the contexts of a chain without INCLUDE_ASYNC, whose end reaches them all.
+ *
+ * @typedef {{ hasEnded: boolean }} Lifetime
+ */
+
+const lifetimes = perThread('lifetimes', () => ({
+  /** @type {Map<number, Lifetime>} */
+  young: new Map(),
+  /** @type {Map<number, Lifetime>} */
+  old: new Map(),
+}));
+
+/**
+ * The low 53 bits of a chain id.
+ *
+ * @param {number} low
+ * @param {number} high
+ */
+function chainKey(low, high) {
+  return (high & 0x1ffffff) * 2 ** 28 + (low >>> 4);
+}
+
+/** @param {number} key */
+function lifetimeOf(key) {
+  let lifetime = lifetimes.young.get(key);
+  if (lifetime === undefined) {
+    lifetime = lifetimes.old.get(key) ?? { hasEnded: false };
+    if (lifetimes.young.size >= LIFETIMES_PER_GENERATION) {
+      lifetimes.old = lifetimes.young;
+      lifetimes.young = new Map();
+    }
+    lifetimes.young.set(key, lifetime);
+  }
+  return lifetime;
+}
+
+/**
+ * Ends the chain whose first two words these are. `setId` can give it a new life.
+ *
+ * @param {number} low
+ * @param {number} high
+ * @param {Context} known A context that may be of that chain.
+ */
+function endLifetime(low, high, known) {
+  const key = chainKey(low, high);
+  const held = known.isOfChain(low, high) ? known.lifetime : undefined;
+  for (const lifetime of [held, lifetimes.young.get(key), lifetimes.old.get(key)]) {
+    if (lifetime !== undefined) lifetime.hasEnded = true;
+  }
+  lifetimes.young.delete(key);
+  lifetimes.old.delete(key);
+}
+
+class Context {
+  /**
+   * @param {Int32Array} source
+   * @param {number} at Where a hitrace_context starts in `source`.
+   * @param {Context} [relative] Passes on what only JS keeps, if it is of the same chain.
+   * @param {string} [tracestate]
+   */
+  constructor(source, at, relative, tracestate) {
+    this.chainLow = source[at];
+    this.chainHigh = source[at + 1];
+    this.spanLow = source[at + 2];
+    this.spanHigh = source[at + 3];
+    this.traceLow = source[at + 4];
+    this.traceHigh = source[at + 5];
+    this.traceBits = source[at + 6];
+
+    const flags = this.spanLow;
+    const makesSpans = (flags & (INCLUDE_ASYNC | DONOT_CREATE_SPAN)) === INCLUDE_ASYNC;
+    /** The shared state that a callback under this context starts with. */
+    this.callbackState = makesSpans ? UNRECORDED | SPAN_DUE : UNRECORDED;
+
+    const kin = relative?.isOfChain(this.chainLow, this.chainHigh) ? relative : undefined;
+    /** @type {string | undefined} */
+    this.tracestate = tracestate ?? kin?.tracestate;
+    /** @type {Lifetime | undefined} */
+    this.lifetime = undefined;
+    if (this.chainLow !== 0 && (flags & INCLUDE_ASYNC) === 0) {
+      this.lifetime =
+        kin?.lifetime?.hasEnded === false
+          ? kin.lifetime
+          : lifetimeOf(chainKey(this.chainLow, this.chainHigh));
+    }
+  }
+
+  get isValid() {
+    return this.chainLow !== 0;
+  }
+
+  get flags() {
+    return this.spanLow & 0xfff;
+  }
+
+  /** Whether one-way messages, workers and child processes carry it. */
+  get includesAsync() {
+    return (this.spanLow & INCLUDE_ASYNC) !== 0;
+  }
+
+  get isInherited() {
+    return (this.traceBits & INHERITED) !== 0;
+  }
+
+  /**
+   * @param {number} low
+   * @param {number} high
+   */
+  isOfChain(low, high) {
+    return this.chainLow === low && this.chainHigh === high;
+  }
+
+  /** @param {number} at Where a hitrace_context starts in the shared memory. */
+  store(at) {
+    words[at] = this.chainLow;
+    words[at + 1] = this.chainHigh;
+    words[at + 2] = this.spanLow;
+    words[at + 3] = this.spanHigh;
+    words[at + 4] = this.traceLow;
+    words[at + 5] = this.traceHigh;
+    words[at + 6] = this.traceBits;
+  }
+}
+
+/** No chain. */
+const NONE = perThread('none', () => new Context(new Int32Array(7), 0));
+
+/**
+ * As the constructor, but all invalid contexts are NONE.
+ *
+ * @param {Int32Array} source
+ * @param {number} at
+ * @param {Context} [relative]
+ * @param {string} [tracestate]
+ */
+function readContext(source, at, relative, tracestate) {
+  return source[at] === 0 ? NONE : new Context(source, at, relative, tracestate);
+}
+
+module.exports = { Context, NONE, readContext, endLifetime };

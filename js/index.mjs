@@ -1,0 +1,4 @@
+import hitrace from './index.js';
+
+export const { hiTraceMeter, hiTraceChain, HiTraceFlag, recorder, readRecording } = hitrace;
+export default hitrace;

@@ -1,0 +1,165 @@
+'use strict';
+
+// hiTraceMeter. With literal arguments the optimiser folds the checks away, so a
+// marker that is not recorded costs the test of the gate.
+
+const { callInSpan } = require('./current');
+const { callInSlice, closeWithOutcome } = require('./outcome');
+const { Action, Field, request, requestNamed, requestWithFields } = require('./requests');
+const { words, number, gate, OPERAND } = require('./shared');
+const { SliceKind, openChild } = require('./slices');
+const { warnOfArgument } = require('./warn');
+
+/** @typedef {typeof import('./types/meter')} Meter */
+
+const { END, BEGIN, ASYNC_BEGIN, ASYNC_END, COUNTER, EXACT_COUNTER } = Action;
+
+const HiTraceOutputLevel = Object.freeze({ DEBUG: 0, INFO: 1, CRITICAL: 2, COMMERCIAL: 3, MAX: 3 });
+const { COMMERCIAL } = HiTraceOutputLevel;
+
+/** @type {(call: string, argument: string, expected: string, value: unknown) => false} */
+const refuse = (call, argument, expected, value) =>
+  warnOfArgument(`hiTraceMeter.${call}`, argument, expected, value);
+
+/** @type {(call: string, argument: string, value: unknown) => boolean} */
+const isText = (call, argument, value) =>
+  typeof value === 'string' ||
+  value === undefined ||
+  value === null ||
+  refuse(call, argument, 'a string', value);
+
+/** @type {(call: string, level: unknown) => boolean} */
+const isLevel = (call, level) =>
+  (typeof level === 'number' && level > -1 && level < 4) ||
+  refuse(call, 'level', 'a HiTraceOutputLevel, 0 to 3', level);
+
+/** @type {(call: string, taskId: unknown) => boolean} */
+const isTaskId = (call, taskId) =>
+  typeof taskId === 'number' || refuse(call, 'taskId', 'a number', taskId);
+
+/**
+ * @param {number} type
+ * @param {number} level
+ * @param {string | undefined} name
+ * @param {number} value
+ */
+function mark(type, level, name, value) {
+  number[0] = value;
+  requestNamed(type | (level << 8), name ?? '');
+}
+
+/**
+ * @param {number} level
+ * @param {string | undefined} name
+ * @param {bigint} count
+ */
+function markBigCount(level, name, count) {
+  if (BigInt.asIntN(64, count) !== count) return mark(COUNTER, level, name, Number(count));
+  words[OPERAND] = Number(BigInt.asIntN(32, count));
+  words[OPERAND + 1] = Number(count >> 32n);
+  requestNamed(EXACT_COUNTER | (level << 8), name ?? '');
+}
+
+/** @type {Meter['startTrace']} */
+function startTrace(name, taskId) {
+  if (isText('startTrace', 'name', name) && isTaskId('startTrace', taskId) && gate[0] !== 0) {
+    mark(ASYNC_BEGIN, COMMERCIAL, name, taskId);
+  }
+}
+
+/** @type {Meter['finishTrace']} */
+function finishTrace(name, taskId) {
+  if (isText('finishTrace', 'name', name) && isTaskId('finishTrace', taskId) && gate[0] !== 0) {
+    mark(ASYNC_END, COMMERCIAL, name, taskId);
+  }
+}
+
+/**
+ * @param {any} level
+ * @param {any} name
+ * @param {unknown} value
+ */
+function count(level, name, value) {
+  if (!isLevel('traceByValue', level) || !isText('traceByValue', 'name', name)) return;
+  if (typeof value === 'number') {
+    if (gate[0] !== 0) mark(COUNTER, level, name, value);
+  } else if (typeof value !== 'bigint') {
+    refuse('traceByValue', 'count', 'a number or a bigint', value);
+  } else if (gate[0] !== 0) {
+    markBigCount(level, name, value);
+  }
+}
+
+/**
+ * The first argument's type picks the overload, so surplus arguments do no harm.
+ *
+ * @param {unknown} first
+ * @param {unknown} second
+ * @param {unknown} [third]
+ */
+function traceByValue(first, second, third) {
+  if (typeof first === 'number') count(first, second, third);
+  else count(COMMERCIAL, first, second);
+}
+
+/** @type {Meter['startSyncTrace']} */
+function startSyncTrace(level, name, customArgs) {
+  const call = 'startSyncTrace';
+  if (!isLevel(call, level) || !isText(call, 'name', name)) return;
+  if (!isText(call, 'customArgs', customArgs) || gate[0] === 0) return;
+  if (!customArgs) mark(BEGIN, level, name, 0);
+  else requestWithFields(BEGIN | (level << 8), name ?? '', [Field.ARGS, customArgs]);
+}
+
+/** @type {Meter['finishSyncTrace']} */
+function finishSyncTrace(level) {
+  if (isLevel('finishSyncTrace', level) && gate[0] !== 0) request(END | (level << 8));
+}
+
+/** @type {Meter['startAsyncTrace']} */
+function startAsyncTrace(level, name, taskId, customCategory, customArgs) {
+  const call = 'startAsyncTrace';
+  if (!isLevel(call, level) || !isText(call, 'name', name) || !isTaskId(call, taskId)) return;
+  if (!isText(call, 'customCategory', customCategory)) return;
+  if (!isText(call, 'customArgs', customArgs) || gate[0] === 0) return;
+  if (!customCategory && !customArgs) return mark(ASYNC_BEGIN, level, name, taskId);
+  number[0] = taskId;
+  const fields = [Field.CATEGORY, customCategory, Field.ARGS, customArgs];
+  requestWithFields(ASYNC_BEGIN | (level << 8), name ?? '', fields);
+}
+
+/** @type {Meter['finishAsyncTrace']} */
+function finishAsyncTrace(level, name, taskId) {
+  const call = 'finishAsyncTrace';
+  if (isLevel(call, level) && isText(call, 'name', name) && isTaskId(call, taskId)) {
+    if (gate[0] !== 0) mark(ASYNC_END, level, name, taskId);
+  }
+}
+
+/** @type {Meter['trace']} */
+function trace(name, fn) {
+  if (typeof fn !== 'function') {
+    refuse('trace', 'fn', 'a function', fn);
+    return /** @type {any} */ (undefined);
+  }
+  if (!isText('trace', 'name', name) || gate[0] === 0) return fn();
+  return callInSlice(openChild(name ?? '', SliceKind.INTERNAL), callInSpan, fn, closeWithOutcome);
+}
+
+/** @type {Meter} */
+const hiTraceMeter = {
+  HiTraceOutputLevel,
+  startTrace,
+  finishTrace,
+  traceByValue,
+  startSyncTrace,
+  finishSyncTrace,
+  startAsyncTrace,
+  finishAsyncTrace,
+  trace,
+  isTraceEnabled: () => gate[0] !== 0,
+  registerTraceListener: (callback) => require('./listeners').registerTraceListener(callback),
+  unregisterTraceListener: (index) => require('./listeners').unregisterTraceListener(index),
+};
+
+module.exports = { hiTraceMeter };

@@ -1,0 +1,4 @@
+import * as hitrace from './index.js';
+
+export * from './index.js';
+export default hitrace;

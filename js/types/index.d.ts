@@ -1,0 +1,5 @@
+export * as hiTraceChain from './chain';
+export * as hiTraceMeter from './meter';
+export * as recorder from './recorder';
+export { HiTraceFlag, HiTraceId } from './chain';
+export * from './recording';

@@ -1,0 +1,2 @@
+export * as hiTraceMeter from './meter';
+export * from './meter';

@@ -1,0 +1,36 @@
+/* How the addon reaches the core's internals: through tables of functions, so
+ * that the library exports none of them. */
+#ifndef HITRACE_CORE_BINDING_H
+#define HITRACE_CORE_BINDING_H
+
+#include <hitrace/trace.h>
+#include <stddef.h>
+
+/* Raise this, and the key in js/per-thread.js, in a release that changes a
+ * table, a request or the shared memory. */
+enum { HITRACE__BINDING_VERSION = 1 };
+
+struct hitrace__binding {
+  const char *name;
+  const void *table;
+  struct hitrace__binding *next;
+};
+
+void hitrace__offer_binding(struct hitrace__binding *binding);
+
+/* Makes `table` available as `name`, once the library has loaded. */
+#define HITRACE__OFFER_BINDING(name, table)                          \
+  __attribute__((constructor)) static void offer_##table(void) {     \
+    static struct hitrace__binding binding = {name, &(table), NULL}; \
+    hitrace__offer_binding(&binding);                                \
+  }
+
+#ifdef __cplusplus
+extern "C"
+#endif
+    /* For hitrace's own addon alone. NULL if the core that this process loaded
+     * first is of another version. */
+    HITRACE_API const void *
+    hitrace_addon_binding(const char *name, int version);
+
+#endif

@@ -1,0 +1,11 @@
+#include "core/gate.h"
+
+_Atomic uint32_t hitrace__gate_word;
+
+void hitrace__gate_open(void) {
+  static uint32_t token;
+  if (++token == 0) token = 1;
+  atomic_store(&hitrace__gate_word, token);
+}
+
+void hitrace__gate_close(void) { atomic_store(&hitrace__gate_word, 0); }

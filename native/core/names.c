@@ -1,0 +1,34 @@
+#include "core/names.h"
+
+#include <stdlib.h>
+
+bool hitrace__names_define(uint32_t number, struct hitrace__text text) {
+  struct hitrace__thread *self = hitrace__self();
+  if (number == 0 || number > HITRACE__MAX_NAMES ||
+      text.size > HITRACE__MAX_NAME_SIZE) {
+    return false;
+  }
+  if (self->names == NULL) {
+    self->names = calloc(1, sizeof *self->names);
+    if (self->names == NULL) return false;
+    hitrace__thread_watch_exit(self);
+  }
+  struct hitrace__name *name =
+      realloc(self->names->numbered[number], sizeof *name + text.size);
+  if (name == NULL) return false;
+  name->serial = 0;
+  name->offset = 0;
+  name->size = (uint16_t)text.size;
+  memcpy(name->bytes, text.bytes, text.size);
+  self->names->numbered[number] = name;
+  return true;
+}
+
+void hitrace__names_clear(struct hitrace__thread *self) {
+  if (self->names == NULL) return;
+  for (size_t number = 1; number <= HITRACE__MAX_NAMES; number++) {
+    free(self->names->numbered[number]);
+  }
+  free(self->names);
+  self->names = NULL;
+}

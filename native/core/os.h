@@ -1,0 +1,56 @@
+/* The seam around calls that only Linux has, or that need care to leave the
+ * traced program alone. Failures are negative errno values. */
+#ifndef HITRACE_CORE_OS_H
+#define HITRACE_CORE_OS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HITRACE__THREAD_NAME_SIZE = 16 };
+
+uint64_t hitrace__os_boot_ns(void);
+/* Unix time minus boot time. */
+int64_t hitrace__os_wall_offset_ns(void);
+/* Whether the kernel keeps time by the counter that hitrace__ticks() reads. */
+bool hitrace__os_trusts_counter(void);
+void hitrace__os_boot_id(char *out, size_t size);
+
+uint64_t hitrace__os_random(void);
+uint32_t hitrace__os_thread_id(void);
+bool hitrace__os_is_main_thread(void);
+void hitrace__os_thread_name(char out[HITRACE__THREAD_NAME_SIZE]);
+const char *hitrace__os_process_name(void);
+/* NULL if the variable is unset or empty, or the program is set-user-ID. */
+const char *hitrace__os_setting(const char *name);
+
+/* Starts a detached thread that receives none of the program's signals. */
+int hitrace__os_start_thread(void *(*run)(void *), const char *name);
+
+/* Writes everything, waiting even on a non-blocking descriptor. Raises neither
+ * SIGPIPE nor SIGXFSZ. */
+int hitrace__os_write(int fd, const void *bytes, size_t size);
+
+/* Faults in the pages of a shared mapping, which turns what would have been
+ * SIGBUS into an error. Old kernels cannot, and give 0. */
+int hitrace__os_prefault(void *start, size_t size);
+/* Takes pages of a shared mapping out of this process's resident set. */
+void hitrace__os_evict(void *start, size_t size);
+/* Swaps a file mapping for blank memory, so that the file is let go while other
+ * threads may still be storing to it. */
+void hitrace__os_blank(void *start, size_t size);
+
+/* A mutex whose holder cannot be cancelled, and gets its errno back. */
+struct hitrace__lock {
+  pthread_mutex_t mutex;
+  int cancel_state;
+  int saved_errno;
+};
+#define HITRACE__LOCK_INIT \
+  { PTHREAD_MUTEX_INITIALIZER, 0, 0 }
+
+void hitrace__lock(struct hitrace__lock *lock);
+void hitrace__unlock(struct hitrace__lock *lock);
+
+#endif

@@ -1,0 +1,28 @@
+/* Starts and stops recordings, and hands their chunks to threads. */
+#ifndef HITRACE_CORE_RECORDER_H
+#define HITRACE_CORE_RECORDER_H
+
+#include "core/writer.h"
+
+/* Starts the recording that HITRACE_DIR asks for, if any. */
+void hitrace__recorder_startup(void);
+/* Notes in the file that the process exited. Other threads can still write. */
+void hitrace__recorder_exit(void);
+
+void hitrace__recorder_before_fork(void);
+void hitrace__recorder_after_fork(bool in_child);
+
+/* Names the script that an interpreter runs, in this and later recordings.
+ * Only the main thread's counts. */
+void hitrace__recorder_set_script(const char *name);
+
+/* Gives the thread a writer in the present recording. NULL if there is none. */
+struct hitrace__writer *hitrace__recorder_join(struct hitrace__thread *self);
+void hitrace__recorder_leave(struct hitrace__thread *self);
+
+/* Swaps the writer's chunk for an empty one whose times count from `now_ns`. */
+bool hitrace__recorder_next_chunk(struct hitrace__writer *writer,
+                                  uint64_t now_ns);
+void hitrace__recorder_count_drop(struct hitrace__writer *writer);
+
+#endif

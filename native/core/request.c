@@ -1,0 +1,140 @@
+#include "core/request.h"
+
+#include "core/chain.h"
+#include "core/gate.h"
+#include "core/slice.h"
+#include "core/traceparent.h"
+#include "core/writer.h"
+
+#define TWO_TO_63 9223372036854775808.0
+
+/* Drops the fraction, saturates, and makes NaN 0. */
+static inline int64_t whole(double number) {
+  if (number >= -TWO_TO_63 && number < TWO_TO_63) return (int64_t)number;
+  return number > 0 ? INT64_MAX : number < 0 ? INT64_MIN : 0;
+}
+
+static inline uint64_t marker_value(unsigned type, double number,
+                                    unsigned *flags) {
+  uint64_t value = (uint64_t)whole(number);
+  if (type == HITRACE__EVENT_COUNTER &&
+      ((double)(int64_t)value != number || number == TWO_TO_63)) {
+    *flags |= HITRACE__FLAG_REAL;
+    memcpy(&value, &number, sizeof value);
+  }
+  return value;
+}
+
+/* Starts a chain in `operand`. It is current only while its begin is logged. */
+static void start_aside(struct hitrace__thread *self, struct hitrace__text name,
+                        unsigned flags) {
+  struct hitrace__shared *shared = &self->shared;
+  const hitrace_context outer = shared->current;
+  const uint32_t state = shared->state;
+  hitrace__chain_start(self, name, flags);
+  shared->operand = shared->current;
+  shared->current = outer;
+  shared->state = state | HITRACE__UNRECORDED;
+}
+
+static void open_slice(struct hitrace__thread *self, unsigned action,
+                       unsigned flags, struct hitrace__event *event) {
+  hitrace_context *span = &self->shared.operand;
+  bool owns_span = true;
+  if (action == HITRACE__OPEN_IN) {
+    if (!span->id.valid) start_aside(self, event->name, HITRACE__REQUEST_FLAGS);
+  } else if (action == HITRACE__OPEN_RUN && !self->shared.current.id.valid) {
+    start_aside(self, event->name, flags);
+  } else {
+    /* A span that is still due is skipped: nobody has seen it. */
+    *span = self->shared.current;
+    owns_span = hitrace__descend(span);
+    /* `begin` must fail inside `run`, whatever the environment held. */
+    if (action == HITRACE__OPEN_RUN) {
+      span->trace_bits &= ~(uint32_t)HITRACE__TRACE_INHERITED;
+    }
+  }
+  event->context = span;
+  self->shared.number = (double)hitrace__slice_open(self, event, owns_span);
+}
+
+static void dispatch(struct hitrace__thread *self,
+                     struct hitrace__event *event) {
+  struct hitrace__shared *shared = &self->shared;
+  const unsigned action = shared->request & 0xff;
+  unsigned flags = shared->request >> 8 & 0xff;
+  event->detail = (uint16_t)(shared->request >> 16);
+  event->numbered_name = hitrace__numbered_name(self, shared->name);
+  if (event->numbered_name != NULL) {
+    event->name = hitrace__text_of(event->numbered_name->bytes,
+                                   event->numbered_name->size);
+  }
+
+  switch (action) {
+    case HITRACE__LOOK:
+      hitrace__current(self);
+      return;
+    case HITRACE__BEGIN_CHAIN:
+      shared->number = hitrace__chain_begin(self, event->name, (int)flags);
+      return;
+    case HITRACE__END_CHAIN:
+      hitrace_chain_end(&shared->operand.id);
+      return;
+    case HITRACE__CREATE_SPAN:
+      shared->operand = hitrace__create_span(self);
+      return;
+    case HITRACE__TRACEPOINT:
+      hitrace__tracepoint(flags, event->detail, &shared->operand, event->name);
+      return;
+    case HITRACE__OPEN_CHILD:
+    case HITRACE__OPEN_RUN:
+    case HITRACE__OPEN_IN:
+      open_slice(self, action, flags, event);
+      return;
+    case HITRACE__CLOSE:
+      event->context = &shared->operand;
+      hitrace__slice_close(self, event, (uint64_t)whole(shared->number),
+                           flags != 0);
+      return;
+    case HITRACE__EXACT_COUNTER:
+      event->type = HITRACE__EVENT_COUNTER;
+      memcpy(&event->value, &shared->operand, sizeof event->value);
+      break;
+    default:
+      event->type = (uint8_t)action;
+      event->value = marker_value(action, shared->number, &flags);
+      break;
+  }
+  event->flags = (uint8_t)flags;
+  hitrace__record(self, event);
+}
+
+void hitrace__perform_with(struct hitrace__text name,
+                           const struct hitrace__field *fields,
+                           size_t field_count) {
+  dispatch(hitrace__self(),
+           &(struct hitrace__event){
+               .name = name, .fields = fields, .field_count = field_count});
+}
+
+static inline bool mark_quickly(const struct hitrace__thread *self) {
+  const struct hitrace__shared *shared = &self->shared;
+  const unsigned type = shared->request & 0xff;
+  unsigned flags = shared->request >> 8 & 0xff;
+  struct hitrace__writer *writer = self->writer;
+  if (type < HITRACE__FIRST_EVENT || writer == NULL ||
+      writer->gate != hitrace__gate() || flags < writer->min_level) {
+    return false;
+  }
+  const struct hitrace__name *name = hitrace__numbered_name(self, shared->name);
+  if (name != NULL && name->serial != writer->serial) return false;
+  const uint64_t value = marker_value(type, shared->number, &flags);
+  return hitrace__append_quickly(self, writer, type, flags,
+                                 name != NULL ? name->offset : 0, value);
+}
+
+void hitrace__perform(void) {
+  if (!mark_quickly(hitrace__self())) {
+    hitrace__perform_with(hitrace__text_of("", 0), NULL, 0);
+  }
+}

@@ -1,0 +1,20 @@
+/* What a recording is asked to be, by a caller or by the environment. */
+#ifndef HITRACE_CORE_SETTINGS_H
+#define HITRACE_CORE_SETTINGS_H
+
+#include "core/file.h"
+
+struct hitrace__settings {
+  struct hitrace__file_options file;
+  HiTrace_Output_Level min_level;
+};
+
+/* Checks the arguments of hitrace_recorder_start(), and fills in defaults. */
+int hitrace__settings_from(struct hitrace__settings *settings, const char *dir,
+                           hitrace_mode mode, size_t size_kb);
+
+/* Reads HITRACE_MODE and HITRACE_SIZE_KB, and warns of wrong values. */
+int hitrace__settings_from_environment(struct hitrace__settings *settings,
+                                       const char *dir);
+
+#endif

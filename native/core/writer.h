@@ -1,0 +1,106 @@
+/* A thread's place in the recording, and the quick way to append to it. */
+#ifndef HITRACE_CORE_WRITER_H
+#define HITRACE_CORE_WRITER_H
+
+#include <string.h>
+
+#include "core/clock.h"
+#include "core/format.h"
+#include "core/thread.h"
+
+enum { HITRACE__NAME_CACHE_BITS = 7 };
+#define HITRACE__ONE_EVENT (UINT64_C(1) << 32)
+
+/* Only the thread that holds a writer touches it. */
+struct hitrace__writer {
+  /* The gate's token when the writer joined its recording. */
+  uint32_t gate;
+  uint32_t min_level;
+  char *chunk;
+  /* The chunk header's field, ahead of it by what is not yet published. */
+  uint64_t published;
+  /* The chunk's size, or 0 without one. */
+  uint32_t capacity;
+  uint64_t base_ns;
+  /* Differs for every chunk that this process takes. */
+  uint64_t serial;
+  struct hitrace__clock clock;
+  /* What the chunk's latest CONTEXT record says. */
+  hitrace_context context;
+  /* Where this chunk has a name, or 0. A hit is only a guess. */
+  uint16_t name_by_address[1 << HITRACE__NAME_CACHE_BITS];
+  uint16_t name_by_content[1 << HITRACE__NAME_CACHE_BITS];
+
+  /* These are the recorder's. */
+  struct hitrace__recording *recording;
+  struct hitrace__writer *next_idle;
+  uint32_t id;
+  uint32_t chunks_taken;
+  bool has_dropped;
+};
+
+static inline unsigned hitrace__name_slot(uint64_t bits) {
+  return (unsigned)(bits * UINT64_C(0x9e3779b97f4a7c15) >>
+                    (64 - HITRACE__NAME_CACHE_BITS));
+}
+
+static inline char *hitrace__writer_end(const struct hitrace__writer *writer) {
+  return writer->chunk + (uint32_t)writer->published;
+}
+
+static inline bool hitrace__writer_fits(const struct hitrace__writer *writer,
+                                        size_t size) {
+  return (uint32_t)writer->published + size <= writer->capacity;
+}
+
+/* Appends a record that has no padding, without publishing it. */
+static inline void hitrace__writer_put(struct hitrace__writer *writer,
+                                       const void *record, size_t size) {
+  memcpy(hitrace__writer_end(writer), record, size);
+  writer->published += size;
+}
+
+static inline void hitrace__writer_publish(struct hitrace__writer *writer) {
+  struct hitrace__chunk_header *header = (void *)writer->chunk;
+  /* A reader that sees this count sees every byte that it covers. */
+  atomic_store_explicit(&header->published, writer->published,
+                        memory_order_release);
+}
+
+/* Stores an event's fixed part. Whole words, because a struct filled in by
+ * field and then copied stalls on its own narrow stores. */
+static inline void hitrace__put_event(char *at, unsigned type, unsigned flags,
+                                      size_t size, uint64_t offset_ns,
+                                      uint32_t name_and_detail,
+                                      uint64_t value) {
+  const uint64_t head = type | flags << 8 | size << 16 | offset_ns << 32;
+  memcpy(at, &head, sizeof head);
+  if (type == HITRACE__EVENT_END) return;
+  memcpy(at + offsetof(struct hitrace__event_record, name), &name_and_detail,
+         sizeof name_and_detail);
+  if (type == HITRACE__EVENT_BEGIN) return;
+  memcpy(at + offsetof(struct hitrace__event_record, value), &value,
+         sizeof value);
+}
+
+/* Appends an event with no fields, whose name this chunk has already. Fails if
+ * anything more is needed; hitrace__record() then does it. */
+__attribute__((always_inline)) static inline bool hitrace__append_quickly(
+    const struct hitrace__thread *self, struct hitrace__writer *writer,
+    unsigned type, unsigned flags, uint16_t name, uint64_t value) {
+  const size_t size = hitrace__event_size(type);
+  uint64_t ns = 0;
+  if ((self->shared.state & (HITRACE__SPAN_DUE | HITRACE__UNRECORDED)) ||
+      !hitrace__writer_fits(writer, size) ||
+      !hitrace__clock_estimate(&writer->clock, &ns) ||
+      ns - writer->base_ns > UINT32_MAX) {
+    return false;
+  }
+  char *const at = hitrace__writer_end(writer);
+  writer->published += HITRACE__ONE_EVENT + size;
+  hitrace__put_event(at, type, flags, size, ns - writer->base_ns, name, value);
+  hitrace__writer_publish(writer);
+  return true;
+}
+
+#endif
