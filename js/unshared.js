@@ -15,7 +15,9 @@ function createViews(addon, numberWord) {
   for (let index = 0; index < WORD_COUNT; index++) {
     Object.defineProperty(words, index, {
       get: () => addon.accessWord(index),
-      set: (value) => addon.accessWord(index, value),
+      set(value) {
+        addon.accessWord(index, value);
+      },
     });
   }
   const float = new Float64Array(1);

@@ -13,8 +13,9 @@ Napi::Value Start(const Napi::CallbackInfo &info) {
   const uint32_t size_kb = info[2].As<Napi::Number>().Uint32Value();
   return Napi::Number::New(
       info.Env(),
-      hitrace_recorder_start(
-          dir.c_str(), is_ring ? HITRACE_MODE_RING : HITRACE_MODE_FULL, size_kb));
+      hitrace_recorder_start(dir.c_str(),
+                             is_ring ? HITRACE_MODE_RING : HITRACE_MODE_FULL,
+                             size_kb));
 }
 
 void Stop(const Napi::CallbackInfo & /*info*/) { hitrace_recorder_stop(); }

@@ -32,7 +32,8 @@ struct FieldRoom {
 // `key` is a field's tag, or an attribute's name.
 hitrace__field ReadField(napi_env env, napi_value key, napi_value value,
                          FieldRoom *room) {
-  hitrace__field field{kStringTag, {}, ReadText(env, value, room->value, kRoom)};
+  hitrace__field field{
+      kStringTag, {}, ReadText(env, value, room->value, kRoom)};
   uint32_t tag = 0;
   int64_t integer = 0;
   if (napi_get_value_uint32(env, key, &tag) == napi_ok) {

@@ -18,7 +18,8 @@ enum {
                     HITRACE__MAX_NAME_SIZE,
 };
 
-static inline struct hitrace__writer *find_writer(struct hitrace__thread *self) {
+static inline struct hitrace__writer *find_writer(
+    struct hitrace__thread *self) {
   const uint32_t gate = hitrace__gate();
   if (gate == 0) return NULL;
   struct hitrace__writer *writer = self->writer;

@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 /* 0, or a token that differs from one recording to the next. */
-extern __attribute__((visibility("hidden"))) _Atomic uint32_t hitrace__gate_word;
+extern
+    __attribute__((visibility("hidden"))) _Atomic uint32_t hitrace__gate_word;
 
 /* Relaxed, because a thread takes the recorder's lock at each new token. */
 static inline uint32_t hitrace__gate(void) {

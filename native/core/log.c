@@ -20,18 +20,17 @@ void hitrace__log_chain(enum hitrace__log_level level, const char *format,
 
   char line[PIPE_BUF];
   size_t size = strftime(line, sizeof line, "%m-%d %H:%M:%S", &local);
-  size += (size_t)sprintf(line + size, ".%03ld  %5d-%-5u  %-31s  %-31.31s  %c  ",
-                          now.tv_nsec / 1000000, getpid(),
-                          hitrace__os_thread_id(), "C02D03/HiTraceC",
-                          hitrace__os_process_name(),
-                          level == HITRACE__LOG_INFO ? 'I' : 'W');
+  size +=
+      (size_t)sprintf(line + size, ".%03ld  %5d-%-5u  %-31s  %-31.31s  %c  ",
+                      now.tv_nsec / 1000000, getpid(), hitrace__os_thread_id(),
+                      "C02D03/HiTraceC", hitrace__os_process_name(),
+                      level == HITRACE__LOG_INFO ? 'I' : 'W');
   if (id.valid && !(id.flags & HITRACE_FLAG_DISABLE_LOG)) {
-    size += (size_t)sprintf(line + size,
-                            id.flags & HITRACE_FLAG_DONOT_CREATE_SPAN
-                                ? "[%015" PRIx64 "]"
-                                : "[%015" PRIx64 " %x %x]",
-                            (uint64_t)id.chainId, (unsigned)id.spanId,
-                            (unsigned)id.parentSpanId);
+    size += (size_t)sprintf(
+        line + size,
+        id.flags & HITRACE_FLAG_DONOT_CREATE_SPAN ? "[%015" PRIx64 "]"
+                                                  : "[%015" PRIx64 " %x %x]",
+        (uint64_t)id.chainId, (unsigned)id.spanId, (unsigned)id.parentSpanId);
   }
   va_list arguments;
   va_start(arguments, format);

@@ -14,7 +14,8 @@ struct hitrace__thread {
   uint64_t next_task_id;
 };
 
-extern __attribute__((visibility("hidden"))) _Thread_local struct hitrace__thread hitrace__this_thread;
+extern __attribute__((visibility(
+    "hidden"))) _Thread_local struct hitrace__thread hitrace__this_thread;
 
 static inline struct hitrace__thread *hitrace__self(void) {
   struct hitrace__thread *self = &hitrace__this_thread;

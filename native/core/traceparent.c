@@ -28,7 +28,8 @@ static bool read_hex(const char *digits, int count, uint64_t *out) {
 }
 
 static void write_hex(char *digits, int count, uint64_t value) {
-  for (; count > 0; value >>= 4) digits[--count] = "0123456789abcdef"[value % 16];
+  for (; count > 0; value >>= 4)
+    digits[--count] = "0123456789abcdef"[value % 16];
 }
 
 static bool is_blank(char character) {
@@ -101,8 +102,9 @@ void hitrace__traceparent_write(const hitrace_context *span, uint64_t task_id,
   write_hex(out + TRACE_HIGH, 16, span->trace_high);
   write_hex(out + TRACE_LOW, 16,
             hitrace__trace_low(span->id.chainId, span->trace_bits));
-  write_hex(out + PARENT, 16,
-            hitrace__slice_id(hitrace__process_key(), task_id, span->id.spanId));
+  write_hex(
+      out + PARENT, 16,
+      hitrace__slice_id(hitrace__process_key(), task_id, span->id.spanId));
   write_hex(out + FLAGS, 2, (flags & KNOWN_FLAGS) ^ SAMPLED);
   out[TRACE_HIGH - 1] = out[PARENT - 1] = out[FLAGS - 1] = '-';
   out[END] = '\0';
@@ -128,8 +130,8 @@ int hitrace_traceparent_format(char *out, size_t size) {
 void hitrace__inherit_chain(void) {
   const char *text = hitrace__os_setting("TRACEPARENT");
   struct traceparent sender;
-  if (text == NULL || !hitrace__os_is_main_thread() ||
-      inherited_parent != 0 || !parse(hitrace__c_string(text), &sender)) {
+  if (text == NULL || !hitrace__os_is_main_thread() || inherited_parent != 0 ||
+      !parse(hitrace__c_string(text), &sender)) {
     return;
   }
   inherited_parent = sender.parent;
