@@ -138,6 +138,16 @@ struct hitrace__attribute {
 bool hitrace__next_attribute(struct hitrace__text *fields,
                              struct hitrace__attribute *attribute);
 
+/* "server" and so on for an async begin, "submit" and so on for a link, or
+ * NULL for an internal slice and anything else. */
+const char *hitrace__kind_name(const struct hitrace__event *event);
+
+/* A log line's LogLevel, and its letter: D, I, W, E or F. */
+static inline uint8_t hitrace__log_level(const struct hitrace__event *log) {
+  return (uint8_t)log->detail;
+}
+char hitrace__log_letter(const struct hitrace__event *log);
+
 /* The id that an event counts under: for an end, that of its begin. */
 static inline const struct hitrace__read_id *hitrace__event_id(
     const struct hitrace__event *event) {

@@ -21,6 +21,16 @@ extern const struct hitrace__format hitrace__text_format;
 extern const struct hitrace__format hitrace__json_format;
 extern const struct hitrace__format hitrace__log_format;
 
+/* A counter's value or a task id, in decimal. */
+static inline void hitrace__put_value(struct hitrace__output *out,
+                                      const struct hitrace__event *event) {
+  if (event->type == HITRACE__READ_COUNTER && event->real) {
+    hitrace__put_double(out, event->value.real);
+  } else {
+    hitrace__put_int(out, event->value.integer);
+  }
+}
+
 struct hitrace__export {
   const struct hitrace__format *format;
   void *state;

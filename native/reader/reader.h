@@ -20,7 +20,7 @@ enum {
   HITRACE__MAX_OPEN_SLICES = 250000,
   /* A span is remembered while it has an open slice, and until this many
    * others have been used since. After that its slices can lack a parent. */
-  HITRACE__REMEMBERED_SPANS = 100000,
+  HITRACE__REMEMBERED_SPANS = 90000,
 };
 
 /* Zero gives the defaults. */
@@ -78,7 +78,7 @@ void hitrace__reader_filter(struct hitrace__reader *reader,
 const struct hitrace__event *hitrace__reader_next(
     struct hitrace__reader *reader);
 
-/* When following, and once hitrace__reader_next has returned NULL: looks for
+/* When following: after the events at hand, looks for
  * new files, new events and dead processes. The last few milliseconds of live
  * files wait for the next refresh, so that threads merge in order. With `last`
  * nothing waits, the open slices of live processes get NO_END, and there can

@@ -18,10 +18,8 @@ Part::Part(Init init) noexcept : init(init), next(first_part) {
   first_part = this;
 }
 
-Napi::Value ThrowOutOfMemory(Napi::Env env) {
-  Napi::Error error = Napi::Error::New(env, "out of memory while reading");
-  error.Set("code", "ERR_HITRACE_MEMORY");
-  error.ThrowAsJavaScriptException();
+Napi::Value Throw(Napi::Env env, const char *code, const char *message) {
+  napi_throw_error(env, code, message);
   return {};
 }
 

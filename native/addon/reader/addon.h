@@ -53,8 +53,12 @@ inline Napi::Number ToNumber(Napi::Env env, uint64_t count) {
   return Napi::Number::New(env, static_cast<double>(count));
 }
 
-// Throws an error with the code ERR_HITRACE_MEMORY into JS.
-Napi::Value ThrowOutOfMemory(Napi::Env env);
+// Throws an error with a `code` into JS.
+Napi::Value Throw(Napi::Env env, const char *code, const char *message);
+
+inline Napi::Value ThrowOutOfMemory(Napi::Env env) {
+  return Throw(env, "ERR_HITRACE_MEMORY", "out of memory while reading");
+}
 
 }  // namespace hitrace
 

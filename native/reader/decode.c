@@ -1,0 +1,255 @@
+#include "reader/state.h"
+
+/* Threads' clocks are corrected now and then, but never by this much. */
+enum { MAX_STEP_BACK_NS = 1000000000 };
+
+/* HiTraceId's two words. */
+enum {
+  ID_VALID = 1,
+  CHAIN_SHIFT = 4,
+  CHAIN_BITS = 60,
+  FLAGS_MASK = 0xfff,
+  SPAN_SHIFT = 12,
+  SPAN_MASK = 0x3ffffff,
+  PARENT_SHIFT = 38,
+};
+
+enum { END_OF_CHUNK = UINT32_MAX / 2 };
+
+static bool is_seen(const struct writer *writer) {
+  const struct place passed = writer->passed;
+  return writer->file->closed_before ||
+         writer->chunk.sequence < passed.sequence ||
+         (writer->chunk.sequence == passed.sequence &&
+          writer->offset <= passed.offset);
+}
+
+static void clear_stack(struct hitrace__reader *reader, struct writer *writer,
+                        enum hitrace__outcome outcome) {
+  while (writer->stack != NULL) {
+    hitrace__slices_give_up(&reader->slices, writer->stack, outcome,
+                            writer->latest_ns, is_seen(writer));
+  }
+}
+
+static void set_thread(struct hitrace__reader *reader, struct writer *writer,
+                       uint32_t tid, const char *name) {
+  const struct hitrace__thread *thread =
+      hitrace__find_thread(reader, writer->file->process, tid, name);
+  if (thread != writer->event.thread) {
+    clear_stack(reader, writer, HITRACE__OUTCOME_UNFINISHED);
+  }
+  writer->event.thread = thread;
+}
+
+static void set_clock(struct writer *writer, uint64_t base_ns,
+                      int64_t wall_offset_ns) {
+  writer->base_ns = hitrace__timeline(writer->file, base_ns);
+  writer->wall_base_ns = writer->base_ns - writer->file->shift_ns +
+                         hitrace__sane_wall_offset(wall_offset_ns);
+}
+
+static void start_chunk(struct hitrace__reader *reader, struct writer *writer) {
+  struct hitrace__chunk_header header;
+  memcpy(&header, writer->chunk.bytes, sizeof header);
+  writer->offset = sizeof header;
+  writer->events_decoded = 0;
+  writer->event.id = (struct hitrace__read_id){0};
+  set_clock(writer, header.base_ns, header.wall_offset_ns);
+
+  if (writer->chunk.after_gap || header.follows_drop != 0 ||
+      header.ordinal != writer->next_ordinal) {
+    clear_stack(reader, writer, HITRACE__OUTCOME_END_LOST);
+    if (writer->event.thread != NULL) {
+      hitrace__lose_until(writer->file, writer->base_ns);
+    }
+  }
+  writer->next_ordinal = header.ordinal + 1;
+  set_thread(reader, writer, header.tid, header.thread_name);
+}
+
+static void abandon_chunk(struct hitrace__reader *reader,
+                          struct writer *writer) {
+  clear_stack(reader, writer, HITRACE__OUTCOME_END_LOST);
+  writer->offset = END_OF_CHUNK;
+}
+
+static bool next_chunk(struct hitrace__reader *reader, struct writer *writer) {
+  struct file *file = writer->file;
+  hitrace__unload_chunk(reader, &writer->chunk);
+  if (writer->queue_start == writer->queue.count) return false;
+  const uint64_t previous = writer->chunk.sequence;
+  writer->chunk = ((struct chunk *)writer->queue.items)[writer->queue_start++];
+  hitrace__load_chunk(reader, file, &writer->chunk);
+  hitrace__count_loaded(file, &writer->chunk);
+
+  if (writer->chunk.lost) {
+    if (file->fd >= 0) hitrace__update_losses(file);
+    hitrace__lose_until(file, file->info.ring && !file->gone
+                                  ? file->overwritten_ns
+                                  : INT64_MAX);
+    abandon_chunk(reader, writer);
+  } else if (writer->chunk.sequence != previous) {
+    start_chunk(reader, writer);
+  }
+  return true;
+}
+
+static void read_context(struct hitrace__reader *reader, struct writer *writer,
+                         const struct hitrace__context_record *context) {
+  struct hitrace__read_id *id = &writer->event.id;
+  *id = (struct hitrace__read_id){0};
+  if ((context->id[0] & ID_VALID) == 0) return;
+  const uint64_t chain = context->id[0] >> CHAIN_SHIFT;
+  const uint64_t digit = context->trace_bits & HITRACE__TRACE_DIGIT_MASK;
+  *id = (struct hitrace__read_id){
+      .chain = chain,
+      .trace = {context->trace_high, digit << CHAIN_BITS | chain},
+      .span = (context->id[1] >> SPAN_SHIFT) & SPAN_MASK,
+      .parent_span = (uint32_t)(context->id[1] >> PARENT_SHIFT),
+      .flags = context->id[1] & FLAGS_MASK,
+      .trace_flags =
+          (uint8_t)(context->trace_bits >> HITRACE__TRACE_FLAGS_SHIFT) ^ 1,
+      .valid = true,
+  };
+  if (reader->slices.find_parents &&
+      !hitrace__slices_note(&reader->slices, id, writer->stack)) {
+    hitrace__need(reader, NULL);
+  }
+}
+
+/* A record, with zeros for whatever it stops before. */
+union record {
+  struct hitrace__record_head head;
+  struct hitrace__time_record time;
+  struct hitrace__thread_record thread;
+  struct hitrace__context_record context;
+  struct hitrace__event_record event;
+};
+
+static bool read_setup(struct hitrace__reader *reader, struct writer *writer,
+                       struct hitrace__record_head head) {
+  if (head.type == HITRACE__RECORD_NAME) return true;
+  union record record = {.context = {{0}, {0, 0}, 0, 0}};
+  memcpy(&record, writer->chunk.bytes + writer->offset,
+         head.size < sizeof record ? head.size : sizeof record);
+  switch (head.type) {
+    case HITRACE__RECORD_TIME:
+      if (head.size < sizeof record.time) return false;
+      set_clock(writer, record.time.base_ns, record.time.wall_offset_ns);
+      return true;
+    case HITRACE__RECORD_THREAD:
+      if (head.size < sizeof record.thread) return false;
+      set_thread(reader, writer, record.thread.tid, record.thread.name);
+      return true;
+    case HITRACE__RECORD_CONTEXT:
+      if (head.size < offsetof(struct hitrace__context_record, trace_high)) {
+        return false;
+      }
+      const struct hitrace__context_record context = record.context;
+      read_context(reader, writer, &context);
+      return true;
+    default:
+      return head.type != 0;
+  }
+}
+
+static bool read_name(const struct writer *writer, uint32_t at,
+                      struct hitrace__text *name) {
+  *name = (struct hitrace__text){"", 0};
+  if (at == 0) return true;
+  struct hitrace__record_head head;
+  if (at < sizeof(struct hitrace__chunk_header) || at >= writer->offset) {
+    return false;
+  }
+  memcpy(&head, writer->chunk.bytes + at, sizeof head);
+  if (head.type != HITRACE__RECORD_NAME || head.size <= sizeof head ||
+      at + head.size > writer->offset) {
+    return false;
+  }
+  name->data = (const char *)writer->chunk.bytes + at + sizeof head;
+  name->size = head.size - sizeof head - 1;
+  return true;
+}
+
+static void set_flags(struct hitrace__event *event, unsigned flags) {
+  event->level = flags & HITRACE__LEVEL_MASK;
+  event->failed = (flags & HITRACE__FLAG_FAILED) != 0;
+  event->own_task = (flags & HITRACE__FLAG_OWN_TASK) != 0;
+  event->tracepoint = (flags & HITRACE__FLAG_TRACEPOINT) != 0;
+  event->real = (flags & HITRACE__FLAG_REAL) != 0;
+  event->cut = (flags & HITRACE__FLAG_CUT) != 0;
+  event->owns_span = (flags & HITRACE__FLAG_OWNS_SPAN) != 0;
+}
+
+static bool read_event(struct hitrace__reader *reader, struct writer *writer,
+                       struct hitrace__record_head head) {
+  writer->events_decoded++;
+  if (head.type > HITRACE__EVENT_LINK) return true;
+  const size_t fixed = hitrace__event_size(head.type);
+  if (head.size < fixed) return false;
+  const unsigned char *bytes = writer->chunk.bytes + writer->offset;
+  struct hitrace__event_record record = {0};
+  memcpy(&record, bytes, fixed);
+
+  struct hitrace__event *event = &writer->event;
+  event->fields =
+      (struct hitrace__text){(const char *)bytes + fixed, head.size - fixed};
+  if (!read_name(writer, record.name, &event->name) ||
+      !hitrace__fields_are_whole(event->fields)) {
+    return false;
+  }
+  const int64_t time_ns = writer->base_ns + record.offset_ns;
+  if (time_ns + MAX_STEP_BACK_NS < writer->latest_ns) {
+    hitrace__add_damage(reader, writer->file, writer->chunk.index,
+                        "a time out of order");
+  }
+  event->type = (enum hitrace__read_type)(head.type - HITRACE__FIRST_EVENT);
+  set_flags(event, head.flags);
+  event->seen = is_seen(writer);
+  event->detail = record.detail;
+  event->value.bits = record.value;
+  event->time_ns = hitrace__later(time_ns, writer->latest_ns);
+  event->wall_ns = writer->wall_base_ns + record.offset_ns;
+  event->slice = NULL;
+  event->parent_id = 0;
+  event->sequence = writer->chunk.sequence;
+  event->offset = writer->offset;
+  writer->has_event = true;
+  return true;
+}
+
+static bool read_record(struct hitrace__reader *reader, struct writer *writer) {
+  const uint32_t left = writer->chunk.size - writer->offset;
+  struct hitrace__record_head head;
+  if (left < sizeof head) return false;
+  memcpy(&head, writer->chunk.bytes + writer->offset, sizeof head);
+  if (head.size < sizeof head || head.size > left) return false;
+  const bool good = head.type >= HITRACE__FIRST_EVENT
+                        ? read_event(reader, writer, head)
+                        : read_setup(reader, writer, head);
+  if (good) writer->offset += (uint32_t)hitrace__padded(head.size);
+  return good;
+}
+
+void hitrace__decode_next(struct hitrace__reader *reader,
+                          struct writer *writer) {
+  const struct chunk *chunk = &writer->chunk;
+  writer->has_event = false;
+  while (!writer->has_event && !reader->overview.failed) {
+    const char *damage = NULL;
+    if (chunk->bytes != NULL && writer->offset < chunk->size) {
+      if (!read_record(reader, writer)) damage = "a bad record";
+    } else if (chunk->bytes != NULL && writer->offset != END_OF_CHUNK &&
+               writer->events_decoded != chunk->events) {
+      damage = "a wrong count of events";
+    } else if (!next_chunk(reader, writer)) {
+      return;
+    }
+    if (damage == NULL) continue;
+    if (!chunk->cut) {
+      hitrace__add_damage(reader, writer->file, chunk->index, damage);
+    }
+    abandon_chunk(reader, writer);
+  }
+}

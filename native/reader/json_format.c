@@ -1,0 +1,240 @@
+/* Chrome trace JSON. A slice is written when it closes, since its end can
+ * rename it, and the format needs no order. */
+#include <math.h>
+
+#include "core/format.h"
+#include "reader/escape.h"
+#include "reader/export.h"
+#include "reader/json_arguments.h"
+#include "reader/map.h"
+
+enum { NS_PER_US = 1000, LEAD_IN_NS = 1000000 };
+
+/* DevTools shows async slices and instants only in this category. */
+#define TIMING_CATEGORY "blink.user_timing"
+
+struct state {
+  int64_t origin_ns;
+  struct hitrace__map threads;
+  /* Where recent hand-overs start, in two generations so that it is bounded. */
+  struct hitrace__map starts[2];
+  uint64_t flows;
+  bool started;
+};
+
+struct moment {
+  const struct hitrace__thread *thread;
+  int64_t time_ns;
+};
+
+static void put_us(struct hitrace__output *out, int64_t from_ns,
+                   int64_t to_ns) {
+  const uint64_t ns = to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
+  hitrace__put_uint(out, ns / NS_PER_US);
+  hitrace__put_char(out, '.');
+  hitrace__put_padded(out, ns % NS_PER_US, 3, '0');
+}
+
+/* Leaves the object open. */
+static void put_head(struct state *state, struct hitrace__output *out,
+                     char phase, const char *category,
+                     struct hitrace__text name, struct moment at) {
+  hitrace__put(out, state->started ? ",\n" : "\n");
+  state->started = true;
+  hitrace__put(out, "{\"ph\":\"");
+  hitrace__put_char(out, phase);
+  hitrace__put(out, "\",\"cat\":\"");
+  hitrace__put(out, category);
+  hitrace__put(out, "\",\"name\":");
+  hitrace__put_json(out, name);
+  hitrace__put(out, ",\"pid\":");
+  hitrace__put_uint(out, at.thread->process->unique_pid);
+  hitrace__put(out, ",\"tid\":");
+  hitrace__put_uint(out, at.thread->unique_tid);
+  hitrace__put(out, ",\"ts\":");
+  put_us(out, state->origin_ns, at.time_ns);
+}
+
+static struct moment moment_of(const struct hitrace__event *event) {
+  return (struct moment){event->thread, event->time_ns};
+}
+
+static void put_label(struct state *state, struct hitrace__output *out,
+                      const struct hitrace__thread *thread, const char *kind,
+                      const char *label) {
+  put_head(state, out, 'M', "__metadata", hitrace__text_of(kind),
+           (struct moment){thread, state->origin_ns});
+  hitrace__put(out, ",\"args\":{\"name\":");
+  hitrace__put_json(out, hitrace__text_of(label));
+  hitrace__put(out, "}}");
+}
+
+static bool is_first(struct state *state, struct hitrace__output *out,
+                     uint64_t process, uint64_t thread) {
+  const size_t count = state->threads.count;
+  if (!hitrace__map_put(&state->threads, process, thread)) out->failed = true;
+  return state->threads.count != count;
+}
+
+static void introduce(struct state *state, struct hitrace__output *out,
+                      const struct hitrace__thread *thread) {
+  const struct hitrace__process *process = thread->process;
+  if (!is_first(state, out, process->index, thread->index)) return;
+  if (is_first(state, out, process->index, UINT64_MAX)) {
+    put_label(state, out, thread, "process_name", process->label);
+  }
+  put_label(state, out, thread, "thread_name", thread->name);
+}
+
+static void put_id(struct hitrace__output *out, uint64_t id) {
+  hitrace__put(out, ",\"id2\":{\"local\":\"0x");
+  hitrace__put_hex(out, id, 0);
+  hitrace__put(out, "\"}");
+}
+
+static void put_slice(struct state *state, struct hitrace__output *out,
+                      const struct hitrace__event *end) {
+  const struct hitrace__slice *slice = end->slice;
+  const struct hitrace__event *begin = &slice->begin;
+  if (slice->async) {
+    put_head(state, out, 'b', TIMING_CATEGORY, slice->name, moment_of(begin));
+    put_id(out, slice->id);
+  } else {
+    put_head(state, out, 'X', "hitrace", slice->name, moment_of(begin));
+    hitrace__put(out, ",\"dur\":");
+    put_us(out, begin->time_ns, slice->end_ns);
+  }
+  hitrace__put_json_arguments(out, end);
+  hitrace__put_char(out, '}');
+  if (!slice->async) return;
+  put_head(state, out, 'e', TIMING_CATEGORY, slice->name,
+           (struct moment){begin->thread, slice->end_ns});
+  put_id(out, slice->id);
+  hitrace__put(out, ",\"args\":{}}");
+}
+
+static void put_counter(struct state *state, struct hitrace__output *out,
+                        const struct hitrace__event *event) {
+  put_head(state, out, 'C', "hitrace", event->name, moment_of(event));
+  /* JSON has no NaN or infinity, and viewers take those as strings. */
+  const char *quote = event->real && !isfinite(event->value.real) ? "\"" : "";
+  hitrace__put(out, ",\"args\":{\"value\":");
+  hitrace__put(out, quote);
+  hitrace__put_value(out, event);
+  hitrace__put(out, quote);
+  hitrace__put(out, "}}");
+}
+
+static void put_instant(struct state *state, struct hitrace__output *out,
+                        const struct hitrace__event *event) {
+  const struct hitrace__text name = event->type == HITRACE__READ_LOG
+                                        ? hitrace__event_details(event).text
+                                        : event->name;
+  put_head(state, out, 'I', TIMING_CATEGORY, name, moment_of(event));
+  hitrace__put(out, ",\"s\":\"t\"");
+  hitrace__put_json_arguments(out, event);
+  hitrace__put_char(out, '}');
+}
+
+static void remember(struct state *state, struct hitrace__output *out,
+                     struct hitrace__key key,
+                     const struct hitrace__event *event) {
+  if (state->starts[0].count >= HITRACE__REMEMBERED_SPANS) {
+    const struct hitrace__map forgotten = state->starts[1];
+    state->starts[1] = state->starts[0];
+    state->starts[0] = forgotten;
+    hitrace__map_clear(&state->starts[0]);
+  }
+  struct moment *start = hitrace__map_put(&state->starts[0], key.a, key.b);
+  if (start != NULL) *start = moment_of(event);
+  out->failed |= start == NULL;
+}
+
+/* A flow binds to a sync slice, so each of its ends gets an empty one. */
+static void put_flow_end(struct state *state, struct hitrace__output *out,
+                         char phase, const char *name, struct moment at) {
+  put_head(state, out, 'X', "hitrace.flow", hitrace__text_of(name), at);
+  hitrace__put(out, ",\"dur\":0,\"args\":{}}");
+  put_head(state, out, phase, "hitrace.flow", hitrace__text_of("flow"), at);
+  hitrace__put(out, ",\"bp\":\"e\",\"id\":");
+  hitrace__put_uint(out, state->flows);
+  hitrace__put_char(out, '}');
+}
+
+static void put_flow(struct state *state, struct hitrace__output *out,
+                     struct hitrace__key key,
+                     const struct hitrace__event *event) {
+  const struct moment *start =
+      hitrace__map_get(&state->starts[0], key.a, key.b);
+  if (start == NULL) start = hitrace__map_get(&state->starts[1], key.a, key.b);
+  if (start == NULL || start->thread == event->thread) return;
+  state->flows++;
+  put_flow_end(state, out, 's', "hand over", *start);
+  put_flow_end(state, out, 'f', "take over", moment_of(event));
+}
+
+/* No chain id has all 64 bits, so these never meet the keys of spans. */
+static struct hitrace__key slice_key(uint64_t id) {
+  return (struct hitrace__key){UINT64_MAX, id};
+}
+
+static void follow_link(struct state *state, struct hitrace__output *out,
+                        const struct hitrace__event *link) {
+  const struct hitrace__key span = {link->id.chain, link->id.span};
+  if (link->detail == HITRACE__LINK_SUBMIT) remember(state, out, span, link);
+  if (link->detail == HITRACE__LINK_RUN) put_flow(state, out, span, link);
+  if (link->detail == HITRACE__LINK_PARENT ||
+      link->detail == HITRACE__LINK_FOLLOWS) {
+    put_flow(state, out, slice_key(link->value.bits), link);
+  }
+}
+
+static void put_event(void *opaque, const struct hitrace__event *event,
+                      struct hitrace__output *out) {
+  struct state *state = opaque;
+  introduce(state, out, event->thread);
+  if (hitrace__closes_slice(event)) {
+    put_slice(state, out, event);
+  } else if (event->slice != NULL && event->own_task && event->id.valid) {
+    remember(state, out, slice_key(event->slice->id), event);
+  } else if (event->type == HITRACE__READ_COUNTER) {
+    put_counter(state, out, event);
+  } else if (event->type == HITRACE__READ_LINK) {
+    follow_link(state, out, event);
+  } else if (event->type == HITRACE__READ_LOG ||
+             event->type == HITRACE__READ_APP_EVENT) {
+    put_instant(state, out, event);
+  }
+}
+
+static void start(void *opaque, const struct hitrace__reader *reader,
+                  struct hitrace__output *out) {
+  struct state *state = opaque;
+  hitrace__map_init(&state->threads, 0);
+  hitrace__map_init(&state->starts[0], sizeof(struct moment));
+  hitrace__map_init(&state->starts[1], sizeof(struct moment));
+  /* Counting from near the start keeps nanoseconds exact in a double. DevTools
+   * takes a time of 0 for none, so the origin is a little earlier. */
+  const struct hitrace__overview overview = hitrace__reader_overview(reader);
+  state->origin_ns = overview.started_ns - LEAD_IN_NS;
+  hitrace__put(out,
+               "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"unixTimeNs\":\"");
+  hitrace__put_int(out, state->origin_ns + overview.wall_offset_ns);
+  hitrace__put(out, "\"},\"traceEvents\":[");
+}
+
+static void finish(void *state, struct hitrace__output *out) {
+  (void)state;
+  hitrace__put(out, "\n]}\n");
+}
+
+static void release(void *opaque) {
+  struct state *state = opaque;
+  hitrace__map_free(&state->threads);
+  hitrace__map_free(&state->starts[0]);
+  hitrace__map_free(&state->starts[1]);
+}
+
+const struct hitrace__format hitrace__json_format = {
+    sizeof(struct state), start, put_event, finish, release,
+};

@@ -1,0 +1,175 @@
+#include <errno.h>
+#include <stdlib.h>
+
+#include "reader/state.h"
+
+static void init(struct hitrace__reader *reader,
+                 const struct hitrace__read_options *options) {
+  reader->follow = options->follow;
+  reader->expects_files = !options->follow;
+  reader->filter =
+      (struct hitrace__filter){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
+  hitrace__name_table_init(&reader->roots);
+  hitrace__name_table_init(&reader->known_paths);
+  hitrace__name_table_init(&reader->boot_ids);
+  hitrace__name_table_init(&reader->strings);
+  hitrace__map_init(&reader->files_by_key, sizeof(void *));
+  hitrace__map_init(&reader->processes_by_key, sizeof(void *));
+  hitrace__map_init(&reader->threads, sizeof(void *));
+  hitrace__map_init(&reader->taken_numbers, 0);
+  hitrace__slices_init(&reader->slices, !options->skip_parents);
+}
+
+static int start(struct hitrace__reader *reader, const char *const *paths,
+                 size_t path_count, struct hitrace__text position) {
+  if (path_count == 0) return EINVAL;
+  for (size_t i = 0; i < path_count; i++) {
+    if (hitrace__name_table_add(&reader->roots, hitrace__text_of(paths[i])) ==
+        HITRACE__NO_NAME) {
+      return ENOMEM;
+    }
+  }
+  if (!hitrace__parse_position(reader, position)) return EINVAL;
+  hitrace__merge_refresh(reader);
+  return reader->overview.failed ? ENOMEM : 0;
+}
+
+struct hitrace__reader *hitrace__reader_open(
+    const char *const *paths, size_t path_count,
+    const struct hitrace__read_options *options) {
+  static const struct hitrace__read_options defaults = {0};
+  if (options == NULL) options = &defaults;
+  struct hitrace__reader *reader = calloc(1, sizeof *reader);
+  if (reader == NULL) return NULL;
+  init(reader, options);
+  const int error = start(reader, paths, path_count, options->position);
+  if (error == 0) return reader;
+  hitrace__reader_close(reader);
+  errno = error;
+  return NULL;
+}
+
+static void free_items(struct hitrace__array *pointers) {
+  for (size_t i = 0; i < pointers->count; i++) {
+    free(((void **)pointers->items)[i]);
+  }
+  free(pointers->items);
+}
+
+void hitrace__reader_close(struct hitrace__reader *reader) {
+  if (reader == NULL) return;
+  hitrace__slices_free(&reader->slices);
+  for (size_t i = 0; i < reader->files.count; i++) {
+    hitrace__free_writers(reader, hitrace__file_at(reader, i));
+    hitrace__close_file(reader, hitrace__file_at(reader, i));
+  }
+  size_t cursor = 0;
+  void **thread = NULL;
+  while ((thread = hitrace__map_next(&reader->threads, &cursor, NULL))) {
+    free(*thread);
+  }
+  free_items(&reader->files);
+  free_items(&reader->processes);
+  free_items(&reader->problems);
+  free(reader->boots.items);
+  free(reader->turns.items);
+  hitrace__name_table_free(&reader->roots);
+  hitrace__name_table_free(&reader->known_paths);
+  hitrace__name_table_free(&reader->boot_ids);
+  hitrace__name_table_free(&reader->strings);
+  hitrace__map_free(&reader->files_by_key);
+  hitrace__map_free(&reader->processes_by_key);
+  hitrace__map_free(&reader->threads);
+  hitrace__map_free(&reader->taken_numbers);
+  hitrace__map_free(&reader->saved_files);
+  hitrace__map_free(&reader->saved_writers);
+  free(reader);
+}
+
+void hitrace__reader_refresh(struct hitrace__reader *reader, bool last) {
+  if (!reader->follow || reader->overview.failed) return;
+  reader->refresh_wanted = true;
+  reader->last_wanted |= last;
+  /* Otherwise it is done when the events at hand run out. */
+  if (reader->drained) hitrace__merge_refresh(reader);
+}
+
+void hitrace__reader_filter(struct hitrace__reader *reader,
+                            const struct hitrace__filter *filter) {
+  reader->filter = *filter;
+}
+
+static bool chain_passes(const struct hitrace__filter *filter,
+                         const struct hitrace__event *event) {
+  const struct hitrace__read_id *id = hitrace__event_id(event);
+  return !filter->by_chain || (id->valid && id->chain == filter->chain);
+}
+
+static bool passes(const struct hitrace__reader *reader,
+                   const struct hitrace__event *event) {
+  struct slice *slice = (struct slice *)event->slice;
+  if (hitrace__closes_slice(event)) return slice->shown;
+  const bool passed = reader->in_range &&
+                      event->time_ns <= reader->filter.to_ns &&
+                      chain_passes(&reader->filter, event);
+  if (slice != NULL) slice->shown = passed;
+  return passed;
+}
+
+/* On entering the range, gives the begins of the slices that reach into it. */
+static const struct hitrace__event *next_candidate(
+    struct hitrace__reader *reader) {
+  if (reader->waiting == NULL) {
+    const struct hitrace__event *event = hitrace__merge_next(reader);
+    if (event == NULL || reader->in_range ||
+        event->time_ns < reader->filter.from_ns) {
+      return event;
+    }
+    reader->in_range = true;
+    reader->waiting = event;
+    reader->next_to_show = hitrace__oldest(reader->slices.all, LIST_ALL);
+  }
+  const struct hitrace__event *event = reader->waiting;
+  const struct slice *slice = reader->next_to_show;
+  if (slice == NULL ||
+      (&slice->info == event->slice && !hitrace__closes_slice(event))) {
+    reader->waiting = NULL;
+    return event;
+  }
+  reader->next_to_show = hitrace__newer(slice, LIST_ALL);
+  return &slice->info.begin;
+}
+
+const struct hitrace__event *hitrace__reader_next(
+    struct hitrace__reader *reader) {
+  const struct hitrace__event *event = NULL;
+  do {
+    event = next_candidate(reader);
+  } while (event != NULL && !passes(reader, event));
+  if (event != NULL) reader->overview.events_passed++;
+  return event;
+}
+
+struct hitrace__overview hitrace__reader_overview(
+    const struct hitrace__reader *reader) {
+  struct hitrace__overview overview = reader->overview;
+  overview.source_count = reader->files.count;
+  overview.process_count = reader->processes.count;
+  overview.problem_count = reader->problems.count;
+  return overview;
+}
+
+const struct hitrace__source *hitrace__reader_source(
+    const struct hitrace__reader *reader, size_t index) {
+  return &hitrace__file_at(reader, index)->info;
+}
+
+const struct hitrace__process *hitrace__reader_process(
+    const struct hitrace__reader *reader, size_t index) {
+  return &((struct process **)reader->processes.items)[index]->info;
+}
+
+const struct hitrace__problem *hitrace__reader_problem(
+    const struct hitrace__reader *reader, size_t index) {
+  return ((struct hitrace__problem **)reader->problems.items)[index];
+}

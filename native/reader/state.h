@@ -1,0 +1,260 @@
+/* The inside of a reader. Only its own parts include this:
+ *
+ *   catalog.c   finds files, and lines up their clocks
+ *   processes.c keeps processes and threads
+ *   file.c      reads and checks a file's header
+ *   scan.c      queues each writer's new chunks
+ *   chunks.c    copies a chunk safely
+ *   decode.c    turns a writer's chunks into events
+ *   merge.c     orders all writers' events by time
+ *   slices.c    pairs begins with ends
+ *   spans.c     finds parents
+ *   position.c  saves and resumes
+ *   reader.c    opens, filters and closes
+ */
+#ifndef HITRACE_READER_STATE_H
+#define HITRACE_READER_STATE_H
+
+#include "core/format.h"
+#include "reader/name_table.h"
+#include "reader/reader.h"
+#include "reader/slices.h"
+
+/* Later times are damage. The bound keeps every sum of times in range. */
+#define HITRACE__LATEST_NS (INT64_C(1) << 59)
+
+struct process {
+  struct hitrace__process info;
+  struct slice *open_slices;
+  size_t file_count, unfinished_files;
+  /* The file that finished last. */
+  struct file *last_file;
+};
+
+/* What was last seen at one place in a file. */
+struct slot {
+  uint64_t sequence;
+  struct writer *writer;
+  uint32_t size, events;
+  uint32_t events_loaded;
+};
+
+struct file {
+  struct hitrace__source info;
+  struct process *process;
+  int fd;      /* -1 while it is not needed */
+  bool gone;   /* it could not be opened again */
+  bool locked; /* a writer has it, so its chunks can change under us */
+  uint32_t chunk_size, chunk_count;
+  uint32_t boot;
+  int64_t shift_ns; /* from its boot's clock to the timeline */
+  int64_t overwritten_ns;
+  int64_t horizon_ns; /* later events wait for a refresh */
+  struct hitrace__array slots;
+  struct hitrace__map writers; /* by number, to struct writer * */
+  size_t busy_writers;
+  bool scanned;
+  bool can_grow;
+  struct file *finished_before; /* of the same process */
+  bool finished;                /* no more events will come */
+  bool closed;                  /* nor will any NO_END */
+  bool closed_before;           /* at the position that was resumed from */
+  bool damaged, cut;            /* already reported */
+  /* For `missed`: events read before resuming, and since. */
+  uint64_t read_before;
+  uint64_t read_again;
+  uint64_t read_new;
+  uint64_t loaded_then_overwritten;
+  uint64_t overwritten_at_scan;
+  uint64_t missed_this_run;
+};
+
+/* The first `size` bytes of a chunk. A chunk that grows is queued again. */
+struct chunk {
+  uint64_t sequence;
+  uint64_t base_ns;
+  unsigned char *bytes; /* NULL until it is loaded */
+  uint32_t index, writer, size, events;
+  bool lost;
+  bool after_gap;
+  bool cut; /* the file ends inside it */
+};
+
+struct place {
+  uint64_t sequence;
+  uint32_t offset;
+};
+
+struct writer {
+  struct file *file;
+  uint32_t number;
+  struct hitrace__array queue;
+  size_t queue_start;
+  uint64_t newest_sequence;
+  bool gap_ahead;
+
+  struct chunk chunk;
+  uint32_t offset;
+  uint32_t events_decoded;
+  uint32_t next_ordinal;
+  int64_t base_ns, wall_base_ns;
+  int64_t latest_ns; /* of the events given out */
+  /* Its id and thread carry over from one event to the next. */
+  struct hitrace__event event;
+  bool has_event;
+
+  struct slice *stack;
+  struct place passed; /* the latest event given out, now or before resuming */
+};
+
+/* A writer's next event, or with no writer, the end of a process. */
+struct turn {
+  int64_t time_ns;
+  uint64_t rank; /* settles ties */
+  struct writer *writer;
+  struct process *process;
+};
+
+struct boot {
+  int64_t wall_offset_ns;
+  bool has_live_file;
+};
+
+struct hitrace__reader {
+  struct hitrace__overview overview;
+  bool follow;        /* until the last refresh */
+  bool expects_files; /* it was not opened to follow */
+  struct hitrace__name_table roots, known_paths, boot_ids;
+  struct hitrace__name_table strings; /* keeps the texts of process.h */
+  struct hitrace__array boots;
+  struct hitrace__array files, processes, problems; /* of pointers */
+  struct hitrace__map files_by_key, processes_by_key, threads;
+  struct hitrace__map taken_numbers;
+  uint32_t spare_number;
+  size_t open_fds;
+  size_t copied_bytes;
+  struct hitrace__map saved_files, saved_writers;
+
+  struct hitrace__array turns; /* a binary heap */
+  bool turn_taken;             /* the top one's event has been given out */
+  bool drained;
+  bool refresh_wanted, last_wanted;
+  struct process *closing;
+  bool over_limit; /* already reported */
+  struct hitrace__slices slices;
+  struct hitrace__event no_end;
+
+  struct hitrace__filter filter;
+  bool in_range;
+  /* The event that entered the range waits for the begins of open slices. */
+  const struct hitrace__event *waiting;
+  struct slice *next_to_show;
+};
+
+static inline struct file *hitrace__file_at(
+    const struct hitrace__reader *reader, size_t index) {
+  return ((struct file **)reader->files.items)[index];
+}
+
+static inline uint64_t hitrace__chunk_offset(const struct file *file,
+                                             uint32_t index) {
+  return HITRACE__FILE_HEADER_SIZE + (uint64_t)index * file->chunk_size;
+}
+
+static inline struct slot *hitrace__slot_at(const struct file *file,
+                                            uint32_t index) {
+  return (struct slot *)file->slots.items + index;
+}
+
+static inline int64_t hitrace__later(int64_t a, int64_t b) {
+  return a > b ? a : b;
+}
+
+static inline int64_t hitrace__timeline(const struct file *file,
+                                        uint64_t boot_ns) {
+  return file->shift_ns +
+         (boot_ns < HITRACE__LATEST_NS ? (int64_t)boot_ns : HITRACE__LATEST_NS);
+}
+
+static inline void hitrace__lose_until(struct file *file, int64_t time_ns) {
+  int64_t *lost_until_ns = &file->process->info.lost_until_ns;
+  *lost_until_ns = hitrace__later(*lost_until_ns, time_ns);
+}
+
+/* problems.c */
+__attribute__((format(printf, 4, 5))) void hitrace__add_problem(
+    struct hitrace__reader *reader, const char *path, const char *code,
+    const char *format, ...);
+void hitrace__add_errno(struct hitrace__reader *reader, const char *path,
+                        int error);
+void hitrace__add_damage(struct hitrace__reader *reader, struct file *file,
+                         uint32_t chunk_index, const char *what);
+void hitrace__add_cut(struct hitrace__reader *reader, struct file *file);
+/* Returns `allocated`. If that is NULL, the read ends with a problem. */
+void *hitrace__need(struct hitrace__reader *reader, void *allocated);
+/* Adds a pointer to `size` new zeroed bytes, and returns it or NULL. */
+void *hitrace__add_item(struct hitrace__reader *reader,
+                        struct hitrace__array *pointers, size_t size);
+
+/* catalog.c */
+void hitrace__find_files(struct hitrace__reader *reader);
+
+/* processes.c */
+struct process *hitrace__find_process(struct hitrace__reader *reader,
+                                      const struct hitrace__file_header *header,
+                                      uint32_t boot);
+void hitrace__name_process(struct hitrace__reader *reader,
+                           struct process *process,
+                           const struct hitrace__file_header *header);
+const struct hitrace__thread *hitrace__find_thread(
+    struct hitrace__reader *reader, const struct process *process, uint32_t tid,
+    const char *name);
+
+/* file.c */
+int64_t hitrace__boot_time_now(void);
+int64_t hitrace__sane_wall_offset(int64_t offset_ns);
+/* Returns how many bytes there were, or -1. */
+ptrdiff_t hitrace__read_at(int fd, void *bytes, size_t size, uint64_t offset);
+/* Returns a descriptor, or -1 after adding a problem. */
+int hitrace__open_file(struct hitrace__reader *reader, const char *path,
+                       struct hitrace__file_header *header);
+/* Makes `file->fd` usable, or adds a problem and returns false. */
+bool hitrace__reopen_file(struct hitrace__reader *reader, struct file *file);
+void hitrace__close_file(struct hitrace__reader *reader, struct file *file);
+void hitrace__update_state(struct hitrace__reader *reader, struct file *file);
+void hitrace__update_losses(struct file *file);
+
+/* scan.c */
+void hitrace__queue_chunks(struct hitrace__reader *reader, struct file *file);
+
+/* chunks.c */
+/* Gives the chunk its bytes, or marks it lost. */
+void hitrace__load_chunk(struct hitrace__reader *reader, struct file *file,
+                         struct chunk *chunk);
+void hitrace__unload_chunk(struct hitrace__reader *reader, struct chunk *chunk);
+/* Counts what was loaded, for `missed`. */
+void hitrace__count_loaded(struct file *file, const struct chunk *chunk);
+void hitrace__free_writers(struct hitrace__reader *reader, struct file *file);
+
+/* decode.c: sets `has_event`, and `event` if there is one. */
+void hitrace__decode_next(struct hitrace__reader *reader,
+                          struct writer *writer);
+
+/* event.c */
+bool hitrace__fields_are_whole(struct hitrace__text fields);
+
+/* merge.c */
+void hitrace__merge_refresh(struct hitrace__reader *reader);
+const struct hitrace__event *hitrace__merge_next(
+    struct hitrace__reader *reader);
+
+/* position.c */
+bool hitrace__parse_position(struct hitrace__reader *reader,
+                             struct hitrace__text position);
+void hitrace__resume_file(const struct hitrace__reader *reader,
+                          struct file *file);
+void hitrace__resume_writer(const struct hitrace__reader *reader,
+                            struct writer *writer);
+void hitrace__count_missed(struct file *file);
+
+#endif
