@@ -16,6 +16,8 @@ function load() {
   try {
     const addon = require('./native-dir').loadAddon('hitrace');
     addon.setScript(mainScriptName());
+    // The gate is not exact until the core has looked for a live capture.
+    addon.isRecording();
     return { addon };
   } catch (thrown) {
     const error = /** @type {Error & { code?: string }} */ (thrown);

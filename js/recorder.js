@@ -40,6 +40,7 @@ function failure(errno, call, dir) {
   const [code, cause] = require('node:util').getSystemErrorMap().get(errno) ?? ['EIO', errno];
   const ours = /** @type {Record<string, string[]>} */ ({
     EALREADY: ['ERR_HITRACE_ALREADY_RECORDING', 'this process is being recorded already'],
+    EEXIST: ['EEXIST', `${dir} has this recording already; give each snapshot a new directory`],
     ENODATA: ['ERR_HITRACE_NOT_RECORDING', 'this process is not being recorded'],
   })[code];
   const message = `recorder.${call}: ${ours?.[1] ?? `cannot write into ${dir}: ${cause}`}`;

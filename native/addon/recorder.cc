@@ -20,6 +20,11 @@ Napi::Value Start(const Napi::CallbackInfo &info) {
 
 void Stop(const Napi::CallbackInfo & /*info*/) { hitrace_recorder_stop(); }
 
+Napi::Value Snapshot(const Napi::CallbackInfo &info) {
+  const std::string dir = info[0].As<Napi::String>();
+  return Napi::Number::New(info.Env(), hitrace_recorder_snapshot(dir.c_str()));
+}
+
 Napi::Value IsRecording(const Napi::CallbackInfo &info) {
   return Napi::Boolean::New(info.Env(), OH_HiTrace_IsTraceEnabled());
 }
@@ -32,6 +37,7 @@ void SetScript(const Napi::CallbackInfo &info) {
 const Part part([](Napi::Env env, Napi::Object exports) {
   exports.Set("startRecording", Napi::Function::New<Start>(env));
   exports.Set("stopRecording", Napi::Function::New<Stop>(env));
+  exports.Set("snapshotRecording", Napi::Function::New<Snapshot>(env));
   exports.Set("isRecording", Napi::Function::New<IsRecording>(env));
   exports.Set("setScript", Napi::Function::New<SetScript>(env));
 });

@@ -110,11 +110,9 @@ static void fill_header(const struct hitrace__file *file,
   hitrace__copy_string(header->process, sizeof header->process,
                        hitrace__os_process_name());
   hitrace__copy_string(header->script, sizeof header->script, options->script);
-  hitrace__copy_string(header->service, sizeof header->service,
-                       hitrace__os_setting("OTEL_SERVICE_NAME"));
-  hitrace__copy_string(header->resource_attributes,
-                       sizeof header->resource_attributes,
-                       hitrace__os_setting("OTEL_RESOURCE_ATTRIBUTES"));
+  memcpy(header->service, options->service, sizeof header->service);
+  memcpy(header->resource_attributes, options->resource_attributes,
+         sizeof header->resource_attributes);
 }
 
 static int plan(struct hitrace__file *file,
@@ -159,14 +157,14 @@ int hitrace__file_create(struct hitrace__file *file,
   memset(file, 0, sizeof *file);
   file->fd = -1;
   const uint64_t file_key = hitrace__os_random();
-  char draft[PATH_MAX + sizeof ".new"];
+  char draft[PATH_MAX + sizeof HITRACE__DRAFT_SUFFIX];
   if (snprintf(file->path, sizeof file->path,
                "%s/%d-%016" PRIx64 HITRACE__FILE_SUFFIX, options->dir, getpid(),
                file_key) >= (int)sizeof file->path) {
     return -ENAMETOOLONG;
   }
   /* Readers never see a file without its header and lock. */
-  (void)snprintf(draft, sizeof draft, "%s.new", file->path);
+  (void)snprintf(draft, sizeof draft, "%s" HITRACE__DRAFT_SUFFIX, file->path);
 
   int error = hitrace__make_directory(options->dir);
   if (error == 0) error = plan(file, options);

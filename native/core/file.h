@@ -9,11 +9,16 @@
 
 #include "core/format.h"
 
+#define HITRACE__DRAFT_SUFFIX ".new"
+
 struct hitrace__file_options {
   char dir[PATH_MAX]; /* absolute */
   hitrace_mode mode;
   uint64_t size;
   const char *script;
+  char service[sizeof((struct hitrace__file_header *)0)->service];
+  char resource_attributes[sizeof((struct hitrace__file_header *)0)
+                               ->resource_attributes];
 };
 
 struct hitrace__file {

@@ -1,9 +1,9 @@
 #include "core/gate.h"
 
-_Atomic uint32_t hitrace__gate_word;
+_Atomic uint32_t hitrace__gate_word = 1;
 
 void hitrace__gate_open(void) {
-  static uint32_t token;
+  static uint32_t token = 1;
   if (++token == 0) token = 1;
   atomic_store(&hitrace__gate_word, token);
 }

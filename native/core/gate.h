@@ -5,7 +5,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* 0, or a token that differs from one recording to the next. */
+/* 0 while markers have nothing to do. Otherwise a token, which changes whenever
+ * threads must ask the recorder again where to write. */
 extern
     __attribute__((visibility("hidden"))) _Atomic uint32_t hitrace__gate_word;
 

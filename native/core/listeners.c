@@ -2,6 +2,7 @@
 
 #include <hitrace/trace.h>
 
+#include "core/capture.h"
 #include "core/os.h"
 
 enum { SLOT_COUNT = 10 };
@@ -17,7 +18,6 @@ static struct slot slots[SLOT_COUNT];
 /* Odd while tracing is on. States alternate, so a count is a whole queue. */
 static uint64_t change_count;
 
-static pthread_cond_t c_news = PTHREAD_COND_INITIALIZER;
 static bool has_c_thread;
 static void wake_c_thread(struct hitrace__audience *audience);
 static struct hitrace__audience c_audience = {wake_c_thread};
@@ -27,34 +27,35 @@ static int take_news(struct slot *slot, struct hitrace__audience *audience) {
   return (int)(slot->next_change++ % 2);
 }
 
+/* Ends when it has nothing to say, so that it never keeps the process alive. */
 static void *call_c_listeners(void *unused) {
-  pthread_mutex_lock(&lock.mutex);
-  for (;;) {
-    bool is_idle = true;
+  hitrace__lock(&lock);
+  for (bool had_news = true; had_news;) {
+    had_news = false;
     for (struct slot *slot = slots; slot < slots + SLOT_COUNT; slot++) {
       const int state = take_news(slot, &c_audience);
       if (state < 0) continue;
       const OH_HiTrace_TraceEventListener callback = slot->callback;
-      is_idle = false;
-      pthread_mutex_unlock(&lock.mutex);
+      had_news = true;
+      hitrace__unlock(&lock);
       callback(state);
-      pthread_mutex_lock(&lock.mutex);
+      hitrace__lock(&lock);
     }
-    if (is_idle) pthread_cond_wait(&c_news, &lock.mutex);
   }
+  has_c_thread = false;
+  hitrace__unlock(&lock);
   return unused;
 }
 
 static void wake_c_thread(struct hitrace__audience *audience) {
   (void)audience;
-  if (!has_c_thread) {
-    has_c_thread = hitrace__os_start_thread(call_c_listeners, "hitrace") == 0;
-  }
-  pthread_cond_signal(&c_news);
+  if (has_c_thread) return;
+  has_c_thread = hitrace__os_start_thread(call_c_listeners, "hitrace") == 0;
 }
 
 static int32_t add(struct hitrace__audience *audience,
                    OH_HiTrace_TraceEventListener callback) {
+  hitrace__capture_watch();
   hitrace__lock(&lock);
   int32_t index = 0;
   while (index < SLOT_COUNT && slots[index].audience != NULL) index++;
@@ -117,7 +118,6 @@ void hitrace__listeners_after_fork(bool in_child) {
   if (in_child) {
     /* No other thread came along. The next news starts ours again. */
     has_c_thread = false;
-    pthread_cond_init(&c_news, NULL);
     for (struct slot *slot = slots; slot < slots + SLOT_COUNT; slot++) {
       if (slot->audience != &c_audience) slot->audience = NULL;
     }

@@ -1,4 +1,5 @@
 /* The markers of <hitrace/trace.h>. */
+#include "core/capture.h"
 #include "core/event.h"
 #include "core/gate.h"
 #include "core/warn.h"
@@ -124,4 +125,8 @@ void OH_HiTrace_CountTraceEx(HiTrace_Output_Level level, const char *name,
   mark(HITRACE__EVENT_COUNTER, level, name, count, NULL, NULL);
 }
 
-bool OH_HiTrace_IsTraceEnabled(void) { return hitrace__gate() != 0; }
+bool OH_HiTrace_IsTraceEnabled(void) {
+  if (hitrace__gate() == 0) return false;
+  hitrace__capture_watch();
+  return hitrace__gate() != 0;
+}

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 
 /* Older C libraries lack these names. */
 enum { POPULATE_WRITE = 23, RANDOM_NONBLOCK = 1 };
+enum { WAIT_ON_FUTEX = 0, WAKE_FUTEX = 1 };
 
 static int64_t clock_ns(clockid_t clock) {
   struct timespec now = {0, 0};
@@ -108,6 +110,20 @@ int hitrace__os_start_thread(void *(*run)(void *), const char *name) {
   pthread_setname_np(thread, name);
   pthread_detach(thread);
   return 0;
+}
+
+int hitrace__os_wait(const void *word, uint32_t expected, int timeout_ms) {
+  const struct timespec timeout = {timeout_ms / 1000,
+                                   timeout_ms % 1000 * 1000000L};
+  return syscall(SYS_futex, word, WAIT_ON_FUTEX, expected, &timeout) == 0 ||
+                 errno == EAGAIN || errno == EINTR
+             ? 0
+             : -errno;
+}
+
+int hitrace__os_wake(const void *word) {
+  const long woken = syscall(SYS_futex, word, WAKE_FUTEX, INT_MAX);
+  return woken > 0 ? (int)woken : 0;
 }
 
 static int write_all(int fd, const char *bytes, size_t size) {

@@ -1,91 +1,88 @@
 #include "core/recorder.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <unistd.h>
 
+#include "core/capture.h"
 #include "core/gate.h"
 #include "core/listeners.h"
 #include "core/os.h"
-#include "core/settings.h"
+#include "core/recording.h"
+#include "core/retention.h"
+#include "core/snapshot.h"
 #include "core/text.h"
 #include "core/warn.h"
 
-struct hitrace__recording {
-  struct hitrace__file file;
-  /* The recorder, and each thread that has a writer here. A thread can be in
-   * mid-event when the recording stops, so the last to leave unmaps it. */
-  uint32_t users;
-  uint32_t writer_count;
-  /* Writers of threads that exited, with room left in their chunks. */
-  struct hitrace__writer *idle;
-  uint32_t idle_count;
-  bool has_counter;
-  /* Lets threads drop events without taking the lock. */
-  _Atomic bool is_full;
+struct wish {
+  struct hitrace__settings settings;
+  bool is_wanted;
 };
 
-/* The lock guards everything below, and each recording but for `is_full`. */
+/* The lock guards everything below, and each recording. */
 static struct hitrace__lock lock = HITRACE__LOCK_INIT;
-static struct hitrace__settings settings;
-/* The child of a fork makes its file at its first event, as most children only
- * call exec. Until then it has `is_on` and no `active`. */
-static bool is_on;
+static struct wish own;
+static struct wish capture;
+/* The file of the chosen wish. The child of a fork makes it only at its first
+ * event, as most children just call exec. */
 static struct hitrace__recording *active;
-static uint64_t chunk_serial;
 static char script[sizeof((struct hitrace__file_header *)0)->script];
 
-static void set_on(bool on) {
-  is_on = on;
-  if (on) {
+static struct wish *chosen(void) {
+  return own.is_wanted ? &own : capture.is_wanted ? &capture : NULL;
+}
+
+/* Makes every thread look again at its next marker. */
+static void announce(void) {
+  if (chosen() != NULL || !hitrace__capture_is_watched()) {
     hitrace__gate_open();
   } else {
     hitrace__gate_close();
   }
-  hitrace__listeners_notify(on);
+  hitrace__listeners_notify(chosen() != NULL);
 }
 
-static int open_recording(void) {
-  struct hitrace__recording *recording = calloc(1, sizeof *recording);
-  if (recording == NULL) return -ENOMEM;
-  settings.file.script = script;
-  const int error = hitrace__file_create(&recording->file, &settings.file);
-  if (error != 0) {
-    free(recording);
-    return error;
-  }
-  recording->users = 1;
-  recording->has_counter = hitrace__os_trusts_counter();
-  active = recording;
-  return 0;
-}
-
-static void release(struct hitrace__recording *recording) {
-  if (--recording->users > 0) return;
-  while (recording->idle != NULL) {
-    struct hitrace__writer *writer = recording->idle;
-    recording->idle = writer->next_idle;
-    free(writer);
-  }
-  hitrace__file_unmap(&recording->file);
-  free(recording);
-}
-
-static void close_recording(void) {
-  hitrace__file_close(&active->file);
-  release(active);
+static void close_active(enum hitrace__file_state state, int error) {
+  if (active == NULL) return;
+  hitrace__file_set_state(&active->file, state, error);
+  hitrace__recording_close(active);
   active = NULL;
 }
 
-static void stop(enum hitrace__file_state state, int error) {
-  if (is_on) set_on(false);
-  if (active == NULL) return;
-  hitrace__file_set_state(&active->file, state, error);
-  close_recording();
+/* A process has one recording at a time, so a capture reads the program's. */
+static void lend_to_capture(void) {
+  if (active == NULL || !own.is_wanted || !capture.is_wanted) return;
+  char link[PATH_MAX];
+  if (snprintf(link, sizeof link, "%s%s", capture.settings.file.dir,
+               strrchr(active->file.path, '/')) < (int)sizeof link) {
+    (void)!symlink(active->file.path, link);
+  }
+}
+
+static int open_wish(struct wish *wish) {
+  struct hitrace__recording *recording = NULL;
+  wish->settings.file.script = script;
+  const int error = hitrace__recording_open(&wish->settings.file, &recording);
+  wish->is_wanted = error == 0;
+  if (error != 0) return error;
+  close_active(HITRACE__FILE_STOPPED, 0);
+  active = recording;
+  lend_to_capture();
+  if (wish->settings.prunes) hitrace__prune_rings(wish->settings.file.dir);
+  return 0;
 }
 
 static void warn_cannot_start(const char *dir, int error) {
   hitrace__warn("cannot record into %s: %s; the program goes on unrecorded",
                 dir, strerror(-error));
+}
+
+static void open_chosen(void) {
+  for (struct wish *wish; active == NULL && (wish = chosen()) != NULL;) {
+    const int error = open_wish(wish);
+    if (error != 0) warn_cannot_start(wish->settings.file.dir, error);
+  }
+  announce();
 }
 
 static void fail(int error) {
@@ -94,27 +91,52 @@ static void fail(int error) {
                 error == -ENOENT  ? "the file was removed"
                 : error == -EBADF ? "the program closed its descriptor"
                                   : strerror(-error));
-  stop(HITRACE__FILE_FAILED, error);
-}
-
-static int start(void) {
-  const int error = open_recording();
-  if (error == 0) set_on(true);
-  return error;
+  chosen()->is_wanted = false;
+  close_active(HITRACE__FILE_FAILED, error);
+  open_chosen();
 }
 
 int hitrace_recorder_start(const char *dir, hitrace_mode mode, size_t size_kb) {
   hitrace__lock(&lock);
-  int error =
-      is_on ? -EALREADY : hitrace__settings_from(&settings, dir, mode, size_kb);
-  if (error == 0) error = start();
+  int error = own.is_wanted
+                  ? -EALREADY
+                  : hitrace__settings_from(&own.settings, dir, mode, size_kb);
+  if (error == 0) error = open_wish(&own);
+  if (error == 0) announce();
   hitrace__unlock(&lock);
   return error;
 }
 
 void hitrace_recorder_stop(void) {
   hitrace__lock(&lock);
-  stop(HITRACE__FILE_STOPPED, 0);
+  if (own.is_wanted) {
+    own.is_wanted = false;
+    close_active(HITRACE__FILE_STOPPED, 0);
+    open_chosen();
+  }
+  hitrace__unlock(&lock);
+}
+
+int hitrace_recorder_snapshot(const char *dir) {
+  if (dir == NULL || dir[0] == '\0') return -EINVAL;
+  hitrace__lock(&lock);
+  if (active == NULL) open_chosen();
+  const int error =
+      active != NULL ? hitrace__snapshot(&active->file, dir, &lock) : -ENODATA;
+  hitrace__unlock(&lock);
+  return error;
+}
+
+void hitrace__recorder_set_capture(const struct hitrace__settings *settings) {
+  hitrace__lock(&lock);
+  if (settings == NULL ||
+      strcmp(settings->file.dir, capture.settings.file.dir) != 0) {
+    if (chosen() == &capture) close_active(HITRACE__FILE_STOPPED, 0);
+    capture.is_wanted = settings != NULL;
+  }
+  if (settings != NULL) capture.settings = *settings;
+  lend_to_capture();
+  open_chosen();
   hitrace__unlock(&lock);
 }
 
@@ -122,15 +144,19 @@ void hitrace__recorder_startup(void) {
   const char *dir = hitrace__os_setting("HITRACE_DIR");
   if (dir == NULL) return;
   hitrace__lock(&lock);
-  int error = hitrace__settings_from_environment(&settings, dir);
-  if (error == 0) error = start();
+  const int error = hitrace__settings_from_environment(&own.settings, dir);
   if (error != 0) warn_cannot_start(dir, error);
+  own.is_wanted = error == 0;
+  open_chosen();
   hitrace__unlock(&lock);
 }
 
 void hitrace__recorder_exit(void) {
   /* exit() from a signal handler can find this very thread holding the lock. */
-  if (pthread_mutex_trylock(&lock.mutex) != 0) return;
+  for (int tries = 0; pthread_mutex_trylock(&lock.mutex) != 0; tries++) {
+    if (tries == 100) return;
+    usleep(100);
+  }
   if (active != NULL) {
     hitrace__file_set_state(&active->file, HITRACE__FILE_EXITED, 0);
   }
@@ -147,35 +173,9 @@ void hitrace__recorder_set_script(const char *name) {
   hitrace__unlock(&lock);
 }
 
-static void return_chunk(struct hitrace__writer *writer) {
-  if (writer->capacity == 0) return;
-  hitrace__file_return_chunk(&active->file, (void *)writer->chunk,
-                             writer->clock.last_ns);
-  writer->capacity = 0;
-}
-
-/* Short-lived threads would otherwise cost a chunk each. But an idle chunk is
- * never overwritten, so a ring keeps only a few. */
-static bool may_keep_idle(const struct hitrace__writer *writer) {
-  const struct hitrace__file *file = &active->file;
-  return writer->capacity != 0 &&
-         (file->filled == NULL || active->idle_count < file->chunk_limit / 8);
-}
-
 static void leave(struct hitrace__thread *self) {
-  struct hitrace__writer *writer = self->writer;
-  if (writer == NULL) return;
+  if (self->writer != NULL) hitrace__recording_remove_writer(self->writer);
   self->writer = NULL;
-  struct hitrace__recording *recording = writer->recording;
-  if (recording == active && may_keep_idle(writer)) {
-    writer->next_idle = active->idle;
-    active->idle = writer;
-    active->idle_count++;
-  } else {
-    if (recording == active) return_chunk(writer);
-    free(writer);
-  }
-  release(recording);
 }
 
 void hitrace__recorder_leave(struct hitrace__thread *self) {
@@ -184,81 +184,23 @@ void hitrace__recorder_leave(struct hitrace__thread *self) {
   hitrace__unlock(&lock);
 }
 
-static struct hitrace__writer *take_idle_writer(void) {
-  struct hitrace__writer *writer = active->idle;
-  active->idle = writer->next_idle;
-  active->idle_count--;
-  struct hitrace__thread_record record = {
-      .head = {.type = HITRACE__RECORD_THREAD, .size = sizeof record},
-      .tid = hitrace__os_thread_id()};
-  hitrace__os_thread_name(record.name);
-  if (hitrace__writer_fits(writer, sizeof record)) {
-    hitrace__writer_put(writer, &record, sizeof record);
-  } else {
-    return_chunk(writer);
-  }
-  return writer;
-}
-
-static struct hitrace__writer *new_writer(void) {
-  struct hitrace__writer *writer = calloc(1, sizeof *writer);
-  if (writer == NULL) {
-    fail(-ENOMEM);
-    return NULL;
-  }
-  writer->recording = active;
-  writer->id = ++active->writer_count;
-  writer->min_level = settings.min_level;
-  writer->clock.has_counter = active->has_counter;
-  return writer;
-}
-
 struct hitrace__writer *hitrace__recorder_join(struct hitrace__thread *self) {
+  hitrace__capture_watch();
   hitrace__lock(&lock);
-  leave(self);
-  if (is_on && active == NULL) {
-    const int error = open_recording();
-    if (error != 0) {
-      warn_cannot_start(settings.file.dir, error);
-      set_on(false);
-    }
-  }
-  if (active != NULL) {
-    self->writer = active->idle != NULL ? take_idle_writer() : new_writer();
+  if (active == NULL) open_chosen();
+  if (self->writer != NULL && self->writer->recording != active) leave(self);
+  if (self->writer == NULL && active != NULL) {
+    self->writer = hitrace__recording_add_writer(active);
+    if (self->writer == NULL) fail(-ENOMEM);
   }
   if (self->writer != NULL) {
     self->writer->gate = hitrace__gate();
-    self->writer->recording->users++;
+    self->writer->min_level = chosen()->settings.min_level;
     self->shared.state |= HITRACE__UNRECORDED;
     hitrace__thread_watch_exit(self);
   }
   hitrace__unlock(&lock);
   return self->writer;
-}
-
-static void open_chunk(struct hitrace__writer *writer,
-                       struct hitrace__chunk_header *chunk, uint64_t now_ns) {
-  chunk->base_ns = now_ns;
-  chunk->wall_offset_ns = hitrace__os_wall_offset_ns();
-  chunk->writer = writer->id;
-  chunk->ordinal = writer->chunks_taken++;
-  chunk->tid = hitrace__os_thread_id();
-  chunk->follows_drop = writer->has_dropped;
-  hitrace__os_thread_name(chunk->thread_name);
-
-  writer->chunk = (char *)chunk;
-  writer->capacity = active->file.chunk_size;
-  writer->published = sizeof *chunk;
-  writer->base_ns = now_ns;
-  writer->serial = ++chunk_serial;
-  writer->has_dropped = false;
-  memset(&writer->context, 0, sizeof writer->context);
-  memset(writer->name_by_address, 0, sizeof writer->name_by_address);
-  memset(writer->name_by_content, 0, sizeof writer->name_by_content);
-  hitrace__writer_publish(writer);
-  /* A reader that sees the new sequence sees the header above. */
-  atomic_store_explicit(&chunk->sequence, ++active->file.sequence,
-                        memory_order_release);
 }
 
 bool hitrace__recorder_next_chunk(struct hitrace__writer *writer,
@@ -268,20 +210,8 @@ bool hitrace__recorder_next_chunk(struct hitrace__writer *writer,
     return false;
   }
   hitrace__lock(&lock);
-  if (writer->recording == active) {
-    return_chunk(writer);
-    struct hitrace__chunk_header *chunk = NULL;
-    const int error = hitrace__file_take_chunk(&active->file, &chunk);
-    if (error == 0) {
-      open_chunk(writer, chunk, now_ns);
-    } else if (error != -ENOBUFS) {
-      fail(error);
-    } else if (active->file.filled == NULL) {
-      atomic_store(&active->is_full, true);
-    }
-  } else {
-    writer->capacity = 0;
-  }
+  const int error = hitrace__recording_renew_chunk(writer, now_ns);
+  if (error != 0) fail(error);
   hitrace__unlock(&lock);
   return writer->capacity != 0;
 }
@@ -296,11 +226,12 @@ void hitrace__recorder_before_fork(void) { hitrace__lock(&lock); }
 
 void hitrace__recorder_after_fork(bool in_child) {
   if (in_child && active != NULL) {
-    /* Only this thread came along, and the file is the parent's. */
+    /* The file is the parent's, and only this thread came along. */
     const struct hitrace__writer *writer = hitrace__self()->writer;
     active->users = writer != NULL && writer->recording == active ? 2 : 1;
-    close_recording();
-    hitrace__gate_open();
+    hitrace__recording_close(active);
+    active = NULL;
   }
+  if (in_child) hitrace__gate_open();
   hitrace__unlock(&lock);
 }

@@ -1,7 +1,9 @@
-/* Starts and stops recordings, and hands their chunks to threads. */
+/* Decides what this process records into: the recording that the program or its
+ * environment asked for, else that of a live capture, else nothing. */
 #ifndef HITRACE_CORE_RECORDER_H
 #define HITRACE_CORE_RECORDER_H
 
+#include "core/settings.h"
 #include "core/writer.h"
 
 /* Starts the recording that HITRACE_DIR asks for, if any. */
@@ -11,6 +13,9 @@ void hitrace__recorder_exit(void);
 
 void hitrace__recorder_before_fork(void);
 void hitrace__recorder_after_fork(bool in_child);
+
+/* Gives the present live capture, or NULL for none. */
+void hitrace__recorder_set_capture(const struct hitrace__settings *settings);
 
 /* Names the script that an interpreter runs, in this and later recordings.
  * Only the main thread's counts. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/os.h"
+#include "core/text.h"
 #include "core/warn.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
   RING_SIZE_KB = 16 * 1024,
 };
 
-static bool is_allowed_size(uint64_t size_kb) {
+bool hitrace__is_allowed_size(uint64_t size_kb) {
   return size_kb >= MIN_SIZE_KB && size_kb <= MAX_SIZE_KB;
 }
 
@@ -25,18 +26,29 @@ static HiTrace_Output_Level level_setting(void) {
   return (HiTrace_Output_Level)(choice % (HITRACE_LEVEL_MAX + 1));
 }
 
+void hitrace__settings_describe_service(struct hitrace__settings *settings) {
+  struct hitrace__file_options *file = &settings->file;
+  hitrace__copy_string(file->service, sizeof file->service,
+                       hitrace__os_setting("OTEL_SERVICE_NAME"));
+  hitrace__copy_string(file->resource_attributes,
+                       sizeof file->resource_attributes,
+                       hitrace__os_setting("OTEL_RESOURCE_ATTRIBUTES"));
+}
+
 int hitrace__settings_from(struct hitrace__settings *settings, const char *dir,
                            hitrace_mode mode, size_t size_kb) {
   if (size_kb == 0) {
     size_kb = mode == HITRACE_MODE_RING ? RING_SIZE_KB : FULL_SIZE_KB;
   }
   if (dir == NULL || dir[0] == '\0' || (unsigned)mode > HITRACE_MODE_RING ||
-      !is_allowed_size(size_kb)) {
+      !hitrace__is_allowed_size(size_kb)) {
     return -EINVAL;
   }
   settings->file.mode = mode;
   settings->file.size = (uint64_t)size_kb * 1024;
   settings->min_level = level_setting();
+  settings->prunes = mode == HITRACE_MODE_RING;
+  hitrace__settings_describe_service(settings);
   return hitrace__absolute_path(dir, settings->file.dir);
 }
 
@@ -45,7 +57,8 @@ static size_t size_setting(void) {
   if (text == NULL) return 0;
   char *end = NULL;
   const uint64_t size_kb = strtoull(text, &end, 10);
-  if (end[strspn(end, " \t\r\n")] == '\0' && is_allowed_size(size_kb)) {
+  if (end[strspn(end, " \t\r\n")] == '\0' &&
+      hitrace__is_allowed_size(size_kb)) {
     return size_kb;
   }
   hitrace__warn(

@@ -7,7 +7,14 @@
 struct hitrace__settings {
   struct hitrace__file_options file;
   HiTrace_Output_Level min_level;
+  /* Whether to remove old rings from the directory. */
+  bool prunes;
 };
+
+bool hitrace__is_allowed_size(uint64_t size_kb);
+
+/* Reads OTEL_SERVICE_NAME and OTEL_RESOURCE_ATTRIBUTES. */
+void hitrace__settings_describe_service(struct hitrace__settings *settings);
 
 /* Checks the arguments of hitrace_recorder_start(), and fills in defaults. */
 int hitrace__settings_from(struct hitrace__settings *settings, const char *dir,

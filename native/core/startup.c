@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "core/capture.h"
 #include "core/ids.h"
 #include "core/listeners.h"
 #include "core/recorder.h"
@@ -9,6 +10,7 @@
 
 /* Locks are taken in the order that the rest of the core takes them. */
 static void before_fork(void) {
+  hitrace__capture_before_fork();
   hitrace__recorder_before_fork();
   hitrace__listeners_before_fork();
 }
@@ -16,12 +18,14 @@ static void before_fork(void) {
 static void after_fork_in_parent(void) {
   hitrace__listeners_after_fork(false);
   hitrace__recorder_after_fork(false);
+  hitrace__capture_after_fork(false);
 }
 
 static void after_fork_in_child(void) {
   hitrace__ids_reseed();
   hitrace__listeners_after_fork(true);
   hitrace__recorder_after_fork(true);
+  hitrace__capture_after_fork(true);
 }
 
 /* Early, so that a program's own constructors can trace. */
@@ -29,6 +33,7 @@ __attribute__((constructor(101))) static void start_core(void) {
   const int saved_errno = errno;
   hitrace__ids_reseed();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  hitrace__capture_startup();
   hitrace__recorder_startup();
   hitrace__inherit_chain();
   errno = saved_errno;

@@ -44,17 +44,18 @@ typedef enum hitrace_mode {
 /* Starts to record this process into a new file in `dir`, which is made if it
  * is missing. `size_kb` is 64 to 67,108,864, or 0 for the mode's default.
  *
- * Fails with -EALREADY during a recording, -EINVAL for a bad argument, or the
- * error that the file system gave. */
+ * Fails with -EALREADY if this or HITRACE_DIR has started one already, -EINVAL
+ * for a bad argument, or the error that the file system gave. */
 HITRACE_API int hitrace_recorder_start(const char *dir, hitrace_mode mode,
                                        size_t size_kb);
 
-/* Stops the recording, if there is one. There is nothing to flush. */
+/* Stops that recording, if there is one, but not a live capture. */
 HITRACE_API void hitrace_recorder_stop(void);
 
 /* Copies what has been recorded so far into `dir`, while recording goes on.
  *
- * Fails with -ENODATA if nothing is being recorded, -EINVAL for a bad argument,
+ * Fails with -ENODATA if nothing is being recorded, -EEXIST if `dir` has this
+ * recording or a copy of it already, -EINVAL for a bad argument,
  * or the error that the file system gave. */
 HITRACE_API int hitrace_recorder_snapshot(const char *dir);
 

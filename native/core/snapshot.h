@@ -1,0 +1,16 @@
+#ifndef HITRACE_CORE_SNAPSHOT_H
+#define HITRACE_CORE_SNAPSHOT_H
+
+#include "core/file.h"
+#include "core/os.h"
+
+/* Copies `file` into `dir` under the same name. Fails with -EEXIST rather than
+ * replace an earlier copy, or the file itself.
+ *
+ * The caller holds `lock`, which keeps a ring from wrapping. For a file that
+ * only grows, it is let go during the copy, so `file` may be gone afterwards.
+ */
+int hitrace__snapshot(const struct hitrace__file *file, const char *dir,
+                      struct hitrace__lock *lock);
+
+#endif
