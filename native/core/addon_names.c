@@ -1,0 +1,66 @@
+#include "core/addon_names.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct addon {
+  struct addon *older;
+  uintptr_t start, end;
+  size_t name_size;
+  char name[];
+};
+
+/* Entries never change or go. A newer one hides that of an unloaded addon. */
+static _Atomic(struct addon *) newest;
+
+static struct hitrace__text name_in(const char *path) {
+  static const char packages[] = "/node_modules/";
+  static const char extension[] = ".node";
+  const char *package = NULL;
+  for (const char *at = path; (at = strstr(at, packages)) != NULL; at++) {
+    package = at + strlen(packages);
+  }
+  if (package != NULL) {
+    size_t size = strcspn(package, "/");
+    if (package[0] == '@' && package[size] == '/') {
+      size += 1 + strcspn(package + size + 1, "/");
+    }
+    return hitrace__text_of(package, size);
+  }
+  const char *slash = strrchr(path, '/');
+  struct hitrace__text file = hitrace__c_string(slash ? slash + 1 : path);
+  const char *dot = strrchr(file.bytes, '.');
+  if (dot != NULL && strcmp(dot, extension) == 0) file.size -= strlen(dot);
+  return file;
+}
+
+static const struct addon *addon_at(uintptr_t address) {
+  const struct addon *addon = atomic_load(&newest);
+  while (addon != NULL && (address < addon->start || address >= addon->end)) {
+    addon = addon->older;
+  }
+  return addon;
+}
+
+void hitrace__addon_name_note(const struct hitrace__object *addon) {
+  const struct hitrace__text name = name_in(addon->path);
+  const struct addon *known = addon_at(addon->start);
+  if (known != NULL && known->end == addon->end &&
+      known->name_size == name.size &&
+      memcmp(known->name, name.bytes, name.size) == 0) {
+    return;
+  }
+  struct addon *entry = malloc(sizeof *entry + name.size);
+  if (entry == NULL) return;
+  *entry = (struct addon){NULL, addon->start, addon->end, name.size};
+  memcpy(entry->name, name.bytes, name.size);
+  while (!atomic_compare_exchange_weak(&newest, &entry->older, entry)) {
+  }
+}
+
+struct hitrace__text hitrace__addon_name_at(uintptr_t code) {
+  const struct addon *addon = addon_at(code);
+  return addon != NULL && addon->name_size != 0
+             ? hitrace__text_of(addon->name, addon->name_size)
+             : hitrace__c_string("async work");
+}

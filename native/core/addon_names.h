@@ -1,0 +1,14 @@
+/* What to call async work that has no name of its own. */
+#ifndef HITRACE_CORE_ADDON_NAMES_H
+#define HITRACE_CORE_ADDON_NAMES_H
+
+#include "core/imports.h"
+#include "core/text.h"
+
+void hitrace__addon_name_note(const struct hitrace__object *addon);
+
+/* The npm package of the addon that holds this code, else its file's name. The
+ * text lasts as long as the process. */
+struct hitrace__text hitrace__addon_name_at(uintptr_t code);
+
+#endif

@@ -1,0 +1,13 @@
+/* The binding named "napi": tracing addons that were built without us. */
+#ifndef HITRACE_CORE_NAPI_BINDING_H
+#define HITRACE_CORE_NAPI_BINDING_H
+
+#include <stdbool.h>
+
+struct hitrace__napi_binding {
+  /* As hitrace_napi_attach(), for any object that the caller keeps loaded. Only
+   * one that `is_addon` is taken to look Node-API up with dlsym(). */
+  void (*attach)(const void *address, bool is_addon);
+};
+
+#endif

@@ -1,0 +1,148 @@
+/* Thread-safe functions: a call from inside a chain travels in an envelope that
+ * holds the caller's id. Any other call runs outside a chain. */
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "core/address_table.h"
+#include "core/handover.h"
+#include "core/napi_wrappers.h"
+
+struct function {
+  struct hitrace__address_entry entry; /* by Node's handle */
+  hitrace__napi_finalize *finalize;
+  void *finalize_data;
+};
+
+struct envelope {
+  struct hitrace__address_entry entry; /* by its own address */
+  hitrace_handover handover;
+  void *data;
+};
+
+static struct hitrace__address_table functions = HITRACE__ADDRESS_TABLE_INIT;
+static struct hitrace__address_table envelopes = HITRACE__ADDRESS_TABLE_INIT;
+
+/* The context and the data are the addon's, so neither can say which callback
+ * to call. Each distinct callback gets a relay function of its own instead. */
+enum { RELAY_COUNT = 512 };
+static _Atomic(hitrace__napi_call_js *) callbacks[RELAY_COUNT];
+
+/* Also gets the calls that are left at teardown, with a NULL `env`. */
+__attribute__((noinline)) static void relay(void *env, void *function,
+                                            void *context, void *data,
+                                            unsigned index) {
+  hitrace_handover handover = {0};
+  struct envelope *envelope = hitrace__address_remove(&envelopes, data);
+  if (envelope != NULL) {
+    handover = envelope->handover;
+    data = envelope->data;
+    free(envelope);
+  }
+  struct hitrace__thread *self = hitrace__self();
+  const struct hitrace__scope scope = hitrace__handover_enter(self, &handover);
+  atomic_load(callbacks + index)(env, function, context, data);
+  hitrace__scope_leave(self, &scope);
+}
+
+/* Applies X to the octal numbers 0000 to 0777. */
+#define TIMES_8(X, n) \
+  X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
+#define TIMES_64(X, n)                                                \
+  TIMES_8(X, n##0)                                                    \
+  TIMES_8(X, n##1) TIMES_8(X, n##2) TIMES_8(X, n##3) TIMES_8(X, n##4) \
+      TIMES_8(X, n##5) TIMES_8(X, n##6) TIMES_8(X, n##7)
+#define EACH_RELAY(X)                                             \
+  TIMES_64(X, 00)                                                 \
+  TIMES_64(X, 01) TIMES_64(X, 02) TIMES_64(X, 03) TIMES_64(X, 04) \
+      TIMES_64(X, 05) TIMES_64(X, 06) TIMES_64(X, 07)
+
+#define DEFINE_RELAY(index)                                           \
+  static void relay_##index(void *env, void *function, void *context, \
+                            void *data) {                             \
+    relay(env, function, context, data, index);                       \
+  }
+EACH_RELAY(DEFINE_RELAY)
+
+#define LIST_RELAY(index) relay_##index,
+static hitrace__napi_call_js *const relays[RELAY_COUNT] = {
+    EACH_RELAY(LIST_RELAY)};
+
+/* NULL once all are taken. */
+static hitrace__napi_call_js *relay_to(hitrace__napi_call_js *callback) {
+  for (size_t index = 0; index < RELAY_COUNT; index++) {
+    hitrace__napi_call_js *held = atomic_load(&callbacks[index]);
+    if (held == NULL &&
+        atomic_compare_exchange_strong(&callbacks[index], &held, callback)) {
+      return relays[index];
+    }
+    if (held == callback) return relays[index];
+  }
+  return NULL;
+}
+
+/* What Node does for a function that has no callback. */
+static void call_without_arguments(void *env, void *function, void *context,
+                                   void *data) {
+  (void)context, (void)data;
+  void *receiver = NULL;
+  if (env != NULL && function != NULL &&
+      hitrace__napi.get_undefined(env, &receiver) == HITRACE__NAPI_OK) {
+    hitrace__napi.call_function(env, receiver, function, 0, NULL, NULL);
+  }
+}
+
+static void finalize_function(void *env, void *state, void *hint) {
+  const struct function function = *(struct function *)state;
+  hitrace__address_remove(&functions, function.entry.address);
+  free(state);
+  if (function.finalize != NULL) {
+    function.finalize(env, function.finalize_data, hint);
+  }
+}
+
+int hitrace__create_threadsafe_function(
+    void *env, void *function, void *resource, void *name, size_t queue_limit,
+    size_t thread_count, void *finalize_data, hitrace__napi_finalize *finalize,
+    void *context, hitrace__napi_call_js *call_js, void **result) {
+  hitrace__napi_call_js *callback =
+      call_js == NULL && function != NULL ? call_without_arguments : call_js;
+  hitrace__napi_call_js *relayed = callback != NULL ? relay_to(callback) : NULL;
+  struct function *state = relayed != NULL ? malloc(sizeof *state) : NULL;
+  if (state == NULL) {
+    return hitrace__napi.create_threadsafe_function(
+        env, function, resource, name, queue_limit, thread_count, finalize_data,
+        finalize, context, call_js, result);
+  }
+  *state =
+      (struct function){.finalize = finalize, .finalize_data = finalize_data};
+  const int status = hitrace__napi.create_threadsafe_function(
+      env, function, resource, name, queue_limit, thread_count, state,
+      finalize_function, context, relayed, result);
+  if (status != HITRACE__NAPI_OK) {
+    free(state);
+    return status;
+  }
+  state->entry.address = *result;
+  hitrace__address_add(&functions, &state->entry);
+  return status;
+}
+
+int hitrace__call_threadsafe_function(void *handle, void *data, int mode) {
+  struct hitrace__thread *self = hitrace__self();
+  const bool needs_envelope = self->shared.current.id.valid &&
+                              hitrace__address_find(&functions, handle) != NULL;
+  struct envelope *envelope = needs_envelope ? malloc(sizeof *envelope) : NULL;
+  if (envelope == NULL) {
+    return hitrace__napi.call_threadsafe_function(handle, data, mode);
+  }
+  envelope->entry.address = envelope;
+  envelope->handover = hitrace__handover_of(self, hitrace__current(self));
+  envelope->data = data;
+  hitrace__address_add(&envelopes, &envelope->entry);
+  const int status =
+      hitrace__napi.call_threadsafe_function(handle, envelope, mode);
+  if (status != HITRACE__NAPI_OK) {
+    free(hitrace__address_remove(&envelopes, envelope));
+  }
+  return status;
+}
