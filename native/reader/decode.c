@@ -7,7 +7,6 @@ enum { MAX_STEP_BACK_NS = 1000000000 };
 enum {
   ID_VALID = 1,
   CHAIN_SHIFT = 4,
-  CHAIN_BITS = 60,
   FLAGS_MASK = 0xfff,
   SPAN_SHIFT = 12,
   SPAN_MASK = 0x3ffffff,
@@ -101,10 +100,10 @@ static void read_context(struct hitrace__reader *reader, struct writer *writer,
   *id = (struct hitrace__read_id){0};
   if ((context->id[0] & ID_VALID) == 0) return;
   const uint64_t chain = context->id[0] >> CHAIN_SHIFT;
-  const uint64_t digit = context->trace_bits & HITRACE__TRACE_DIGIT_MASK;
   *id = (struct hitrace__read_id){
       .chain = chain,
-      .trace = {context->trace_high, digit << CHAIN_BITS | chain},
+      .trace = {context->trace_high,
+                hitrace__trace_low(chain, context->trace_bits)},
       .span = (context->id[1] >> SPAN_SHIFT) & SPAN_MASK,
       .parent_span = (uint32_t)(context->id[1] >> PARENT_SHIFT),
       .flags = context->id[1] & FLAGS_MASK,

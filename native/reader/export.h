@@ -20,6 +20,7 @@ struct hitrace__format {
 extern const struct hitrace__format hitrace__text_format;
 extern const struct hitrace__format hitrace__json_format;
 extern const struct hitrace__format hitrace__log_format;
+extern const struct hitrace__format hitrace__event_format;
 
 /* A counter's value or a task id, in decimal. */
 static inline void hitrace__put_value(struct hitrace__output *out,

@@ -1,10 +1,8 @@
 /* Chrome trace JSON. A slice is written when it closes, since its end can
  * rename it, and the format needs no order. */
-#include <math.h>
-
 #include "core/format.h"
-#include "reader/escape.h"
 #include "reader/export.h"
+#include "reader/json.h"
 #include "reader/json_arguments.h"
 #include "reader/map.h"
 
@@ -116,12 +114,12 @@ static void put_slice(struct state *state, struct hitrace__output *out,
 static void put_counter(struct state *state, struct hitrace__output *out,
                         const struct hitrace__event *event) {
   put_head(state, out, 'C', "hitrace", event->name, moment_of(event));
-  /* JSON has no NaN or infinity, and viewers take those as strings. */
-  const char *quote = event->real && !isfinite(event->value.real) ? "\"" : "";
   hitrace__put(out, ",\"args\":{\"value\":");
-  hitrace__put(out, quote);
-  hitrace__put_value(out, event);
-  hitrace__put(out, quote);
+  if (event->real) {
+    hitrace__json_double(out, event->value.real);
+  } else {
+    hitrace__put_int(out, event->value.integer);
+  }
   hitrace__put(out, "}}");
 }
 

@@ -11,6 +11,7 @@ const Format *first_format = nullptr;
 const Format text_format("text", &hitrace__text_format);
 const Format json_format("json", &hitrace__json_format);
 const Format log_format("log", &hitrace__log_format);
+const Format event_format("events", &hitrace__event_format);
 
 using Job = Napi::External<hitrace__export>;
 

@@ -1,0 +1,135 @@
+/* Events as JSON, each followed by a comma, for readRecording. One JSON.parse
+ * of a batch is several times quicker than setting properties from an addon.
+ * js/types/recording.d.ts has the fields. read-recording.js makes the bigints,
+ * and the process key from the index of its file. */
+#include "core/format.h"
+#include "reader/export.h"
+#include "reader/json.h"
+
+#define MAX_SAFE_INTEGER ((INT64_C(1) << 53) - 1)
+
+static void put_number(struct hitrace__output *out, const char *key,
+                       int64_t value) {
+  hitrace__json_key(out, key);
+  hitrace__put_int(out, value);
+}
+
+static void put_integer(struct hitrace__output *out, int64_t value) {
+  const bool safe = value >= -MAX_SAFE_INTEGER && value <= MAX_SAFE_INTEGER;
+  if (!safe) hitrace__put(out, "{\"bigint\":\"");
+  hitrace__put_int(out, value);
+  if (!safe) hitrace__put(out, "\"}");
+}
+
+static void put_string(struct hitrace__output *out, const char *key,
+                       struct hitrace__text text) {
+  hitrace__json_key(out, key);
+  hitrace__put_json(out, text);
+}
+
+static void put_slice(struct hitrace__output *out,
+                      const struct hitrace__event *event,
+                      const struct hitrace__details *details) {
+  const struct hitrace__slice *slice = event->slice;
+  if (slice != NULL) hitrace__json_slice_id(out, "sliceId", slice->id);
+  if (event->type >= HITRACE__READ_ASYNC_BEGIN) {
+    hitrace__json_key(out, "taskId");
+    put_integer(out, event->value.integer);
+  }
+  if (hitrace__closes_slice(event)) {
+    put_number(out, "duration", slice->end_ns - slice->begin.time_ns);
+  }
+  if (event->failed) hitrace__put(out, ",\"failed\":true");
+  hitrace__json_text(out, "error", details->error);
+  hitrace__json_text(out, "category", details->category);
+  hitrace__json_text(out, "args", details->args);
+  hitrace__json_attributes(out, &event->fields, 1, put_integer);
+}
+
+static void put_counter(struct hitrace__output *out,
+                        const struct hitrace__event *event) {
+  hitrace__json_key(out, "value");
+  if (event->real) {
+    hitrace__json_double(out, event->value.real);
+  } else {
+    put_integer(out, event->value.integer);
+  }
+}
+
+static void put_particulars(struct hitrace__output *out,
+                            const struct hitrace__event *event) {
+  const struct hitrace__details details = hitrace__event_details(event);
+  switch (event->type) {
+    case HITRACE__READ_COUNTER:
+      put_counter(out, event);
+      break;
+    case HITRACE__READ_LOG:
+      put_number(out, "domain", (uint32_t)event->value.bits);
+      put_string(out, "tag", event->name);
+      put_string(out, "message", details.text);
+      break;
+    case HITRACE__READ_APP_EVENT:
+      put_string(out, "domain", details.category);
+      put_number(out, "eventType", (uint32_t)event->value.bits);
+      put_string(out, "params", details.text);
+      break;
+    case HITRACE__READ_LINK:
+      if (event->detail >= HITRACE__LINK_PARENT) {
+        hitrace__json_slice_id(out, "linkedSliceId", event->value.bits);
+      }
+      if (event->detail == HITRACE__LINK_FOLLOWS) {
+        hitrace__json_trace_id(out, "linkedTraceId", details.trace);
+      }
+      break;
+    default:
+      put_slice(out, event, &details);
+  }
+}
+
+static void put_event(void *state, const struct hitrace__event *event,
+                      struct hitrace__output *out) {
+  static const char *const types[] = {"end",      "begin",   "asyncBegin",
+                                      "asyncEnd", "counter", "log",
+                                      "appEvent", "link"};
+  const char *kind = hitrace__kind_name(event);
+  if (event->type == HITRACE__READ_NO_END ||
+      (event->type == HITRACE__READ_LINK && kind == NULL)) {
+    return;
+  }
+  hitrace__put(out, "{\"type\":\"");
+  hitrace__put(out, types[event->type]);
+  hitrace__put_char(out, '"');
+  put_string(out, "name",
+             event->slice != NULL ? event->slice->name : event->name);
+  hitrace__put(out, ",\"time\":\"");
+  hitrace__put_int(out, event->time_ns + *(int64_t *)state);
+  hitrace__put_char(out, '"');
+  put_number(out, "pid", event->source->process->pid);
+  put_number(out, "tid", event->thread->tid);
+  put_number(out, "processKey", event->source->index);
+  put_number(out, "level",
+             event->type == HITRACE__READ_LOG ? hitrace__log_level(event)
+                                              : event->level);
+  hitrace__json_hex(out, "chainId", event->id.chain, 0);
+  put_number(out, "spanId", event->id.span);
+  put_number(out, "parentSpanId", event->id.parent_span);
+  put_number(out, "flags", event->id.flags);
+  if (event->id.valid) hitrace__json_trace_id(out, "traceId", event->id.trace);
+  hitrace__json_slice_id(out, "parentSliceId", event->parent_id);
+  if (event->cut) hitrace__put(out, ",\"truncated\":true");
+  if (kind != NULL) put_string(out, "kind", hitrace__text_of(kind));
+  put_particulars(out, event);
+  hitrace__put(out, "},");
+}
+
+static void start(void *state, const struct hitrace__reader *reader,
+                  struct hitrace__output *out) {
+  (void)out;
+  *(int64_t *)state = hitrace__reader_overview(reader).wall_offset_ns;
+}
+
+const struct hitrace__format hitrace__event_format = {
+    .state_size = sizeof(int64_t),
+    .start = start,
+    .event = put_event,
+};
