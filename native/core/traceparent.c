@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "core/blanks.h"
 #include "core/ids.h"
 #include "core/os.h"
 #include "core/slice.h"
@@ -32,16 +33,11 @@ static void write_hex(char *digits, int count, uint64_t value) {
     digits[--count] = "0123456789abcdef"[value % 16];
 }
 
-static bool is_blank(char character) {
-  return character == ' ' || character == '\t';
-}
-
 static bool parse(struct hitrace__text text, struct traceparent *out) {
   if (text.size > HITRACE__MAX_TRACEPARENT_SIZE) return false;
-  const char *at = text.bytes;
-  size_t size = text.size;
-  for (; size > 0 && is_blank(*at); size--) at++;
-  while (size > 0 && is_blank(at[size - 1])) size--;
+  text = hitrace__trim_blanks(text);
+  const char *const at = text.bytes;
+  const size_t size = text.size;
 
   if (size < END || at[TRACE_HIGH - 1] != '-' || at[PARENT - 1] != '-' ||
       at[FLAGS - 1] != '-' || !read_hex(at, 2, &out->version) ||

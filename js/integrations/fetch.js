@@ -1,0 +1,156 @@
+'use strict';
+
+// Outgoing requests of `fetch`, and of any copy of undici, on which it is built.
+
+const { NONE } = require('../context');
+const { callUnder, capture } = require('../current');
+const { isSwitchedOn } = require('../switches');
+const { override, ownSymbol, watchClass } = require('./http/classes');
+const { causeOf } = require('./http/fields');
+const { subscribeSafely } = require('./http/guard');
+const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/outgoing');
+
+/** @typedef {import('../context').Context} Context */
+
+/** @type {WeakMap<object, Outgoing>} */
+const calls = new WeakMap();
+/** @type {WeakMap<object, Context>} */
+const sendersByHandler = new WeakMap();
+/** @type {Context | undefined} Whose request a client is taking on now. */
+let sender;
+
+/** @param {object} prototype */
+const isDispatcher = (prototype) =>
+  'dispatch' in prototype && Object.getPrototypeOf(prototype).constructor.name === 'DispatcherBase';
+
+/**
+ * A full pool queues a request, and hands it on from the callback of another.
+ *
+ * @param {object} prototype
+ */
+function patchPools(prototype) {
+  const key = isDispatcher(prototype) ? ownSymbol(prototype, 'dispatch') : undefined;
+  if (key === undefined) return;
+  override(
+    prototype,
+    key,
+    (base) =>
+      function (options, handler) {
+        if (Object(handler) === handler) sendersByHandler.set(handler, capture());
+        return base[key].call(this, options, handler);
+      },
+  );
+}
+
+/**
+ * A client's socket and timers serve many chains, so they are made outside any.
+ *
+ * @param {object} prototype
+ */
+function patchClients(prototype) {
+  if (!isDispatcher(prototype)) return;
+  override(
+    prototype,
+    'dispatch',
+    (base) =>
+      function dispatch(...args) {
+        const outer = sender;
+        sender = sendersByHandler.get(args[1]) ?? capture();
+        sendersByHandler.delete(args[1]);
+        try {
+          return callUnder(NONE, base.dispatch, this, args);
+        } finally {
+          sender = outer;
+        }
+      },
+  );
+}
+
+/**
+ * @param {any} request Its headers are text before undici 6.
+ * @param {string} name
+ */
+function hasHeader({ headers }, name) {
+  if (typeof headers !== 'string') return findHeader(headers, name) !== undefined;
+  return `\n${headers.toLowerCase()}`.includes(`\n${name}:`);
+}
+
+/**
+ * @param {any} request
+ * @param {[string, string]} header
+ */
+function removeHeader(request, [name, value]) {
+  const { headers } = request;
+  if (typeof headers === 'string') request.headers = headers.replace(`${name}: ${value}\r\n`, '');
+  else if (headers.includes(name)) headers.splice(headers.lastIndexOf(name), 2);
+}
+
+/**
+ * Another tracer may hear of the request after us. Two headers would void each other, so
+ * we give way.
+ *
+ * @param {any} request
+ * @param {[string, string][]} ours
+ */
+function addHeaders(request, ours) {
+  for (const [name, value] of ours) request.addHeader(name, value);
+  override(
+    request,
+    'addHeader',
+    (base) =>
+      function addHeader(name, value) {
+        if (String(name).toLowerCase() === 'traceparent') {
+          for (const header of ours.splice(0)) removeHeader(this, header);
+        }
+        return base.addHeader.call(this, name, value);
+      },
+  );
+}
+
+/**
+ * No channel tells that an upgrade or tunnel succeeded.
+ *
+ * @param {any} request
+ * @param {Outgoing} call
+ */
+function closeOnUpgrade(request, call) {
+  const method = 'onRequestUpgrade' in request ? 'onRequestUpgrade' : 'onUpgrade';
+  override(
+    request,
+    method,
+    (base) =>
+      function (...args) {
+        call.status = args[0] ?? undefined;
+        call.close();
+        return Reflect.apply(base[method], this, args);
+      },
+  );
+}
+
+/** @param {{ request: any }} message */
+function begin({ request }) {
+  const origin = originBehindProxy(request.path) ?? originOf(request.origin) ?? { host: '' };
+  const call = new Outgoing(sender ?? capture());
+  calls.set(request, call);
+  call.open(request.method, origin, request.path);
+  const ours = call.headersFor(origin.host, (name) => hasHeader(request, name));
+  if (ours.length > 0) addHeaders(request, ours);
+  if (request.upgrade || request.method === 'CONNECT') closeOnUpgrade(request, call);
+}
+
+function install() {
+  if (!isSwitchedOn('HITRACE_FETCH')) return;
+  watchClass('PoolBase', patchPools);
+  watchClass('Client', patchClients);
+  subscribeSafely('undici:request:create', begin);
+  subscribeSafely('undici:request:headers', ({ request, response }) => {
+    const call = calls.get(request);
+    if (call !== undefined && response.statusCode >= 200) call.status = response.statusCode;
+  });
+  subscribeSafely('undici:request:trailers', ({ request }) => calls.get(request)?.close());
+  subscribeSafely('undici:request:error', ({ request, error }) => {
+    calls.get(request)?.close(causeOf(error));
+  });
+}
+
+module.exports = { install };

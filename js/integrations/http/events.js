@@ -1,0 +1,71 @@
+'use strict';
+
+// Runs a request's listeners under its own chain, whoever else has used its socket. We see
+// the events by way of `emit`, since a listener of ours would change what Node does.
+
+const { callUnder } = require('../../current');
+const { Stamp } = require('../../stamp');
+const { override } = require('./classes');
+const { warnOfFault } = require('./guard');
+
+/**
+ * @typedef {object} Owner
+ * @property {import('../../context').Context} context
+ * @property {(emitter: any, type: unknown, first: any, second: any) => void} observe Called
+ *   before the listeners, which may throw or exit.
+ */
+
+class OwnerStamp extends Stamp {
+  #owner;
+
+  /**
+   * @param {object} emitter
+   * @param {Owner} owner
+   */
+  constructor(emitter, owner) {
+    super(emitter);
+    this.#owner = owner;
+  }
+
+  /** @param {object} emitter */
+  static read(emitter) {
+    return #owner in emitter ? emitter.#owner : undefined;
+  }
+}
+
+/** @type {(emitter: object) => any} */
+const ownerOf = OwnerStamp.read;
+
+/**
+ * @param {object} emitter Its class must have been given to `routeEvents`.
+ * @param {Owner} owner
+ */
+function own(emitter, owner) {
+  if (ownerOf(emitter) === undefined) new OwnerStamp(emitter, owner);
+}
+
+/** @type {WeakSet<object>} */
+const routed = new WeakSet();
+
+/** @param {object} prototype */
+function routeEvents(prototype) {
+  if (routed.has(prototype)) return;
+  routed.add(prototype);
+  override(
+    prototype,
+    'emit',
+    (base) =>
+      function emit(...args) {
+        const owner = ownerOf(this);
+        if (owner === undefined) return Reflect.apply(base.emit, this, args);
+        try {
+          owner.observe(this, args[0], args[1], args[2]);
+        } catch (error) {
+          warnOfFault(error);
+        }
+        return callUnder(owner.context, base.emit, this, args);
+      },
+  );
+}
+
+module.exports = { own, ownerOf, routeEvents };

@@ -1,0 +1,24 @@
+/* The optional white space of HTTP header values. */
+#ifndef HITRACE_CORE_BLANKS_H
+#define HITRACE_CORE_BLANKS_H
+
+#include <stdbool.h>
+
+#include "core/text.h"
+
+static inline bool hitrace__is_blank(char character) {
+  return character == ' ' || character == '\t';
+}
+
+static inline struct hitrace__text hitrace__trim_blanks(
+    struct hitrace__text text) {
+  for (; text.size > 0 && hitrace__is_blank(*text.bytes); text.size--) {
+    text.bytes++;
+  }
+  while (text.size > 0 && hitrace__is_blank(text.bytes[text.size - 1])) {
+    text.size--;
+  }
+  return text;
+}
+
+#endif
