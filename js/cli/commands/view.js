@@ -1,0 +1,138 @@
+'use strict';
+
+const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+
+const { dataBlock, pageStart } = require('../../view/html');
+const { CommandError } = require('../errors');
+const { filterOptions, openFiltered } = require('../filter');
+const { counted, say } = require('../messages');
+const { writeOutput } = require('../output');
+const { showProgress } = require('../progress');
+const { findRecordings, reportLosses, reportProblems } = require('../recordings');
+
+/** @typedef {import('../../reader/reader').Reader} Reader */
+
+const MAX_EVENTS = 2_000_000;
+const MAX_TEXT_MB = 128;
+const LIMIT = `${counted(MAX_EVENTS, 'event')} and ${MAX_TEXT_MB} MB of text`;
+
+/**
+ * The first of two reads: it finds out what fits.
+ *
+ * @param {Reader} reader
+ * @param {string[]} paths
+ * @param {Record<string, string | undefined>} values
+ * @returns {unknown} The native job.
+ */
+function survey(reader, paths, values) {
+  try {
+    const job = reader.addon.startView(MAX_EVENTS, MAX_TEXT_MB * 1e6);
+    while (reader.addon.surveyView(reader.handle, job)) showProgress('Reading', reader);
+    if (reader.overview().eventsPassed > 0) return job;
+
+    const ranged = values.from !== undefined || values.to !== undefined;
+    const nothing = `${paths.join(', ')} has no events${ranged ? ' in that time range' : ''}`;
+    if (values.chain !== undefined) throw new CommandError(`${nothing} of chain ${values.chain}`);
+    say(nothing);
+    return job;
+  } finally {
+    reader.close();
+  }
+}
+
+/** @param {{ kept: number, omitted: number }} totals */
+function describeOmission({ kept, omitted }) {
+  return (
+    `${omitted.toLocaleString('en-US')} of ${counted(kept + omitted, 'event')} are left out, as ` +
+    `a page holds ${LIMIT}. It keeps the slowest, failed and unfinished chains. ` +
+    'To see others, use --chain, --from or --to.'
+  );
+}
+
+/**
+ * @param {Reader} reader
+ * @returns {string[]} What the page cannot show, and why. It names no directory.
+ */
+function describeLosses(reader) {
+  const notices = reader.files().flatMap(({ name, pid, dropped, overwritten, error }) => {
+    const losses = [
+      error && `stopped recording early: ${error}`,
+      dropped > 0 && `dropped ${counted(dropped, 'event')} for lack of room`,
+      overwritten > 0 && `overwrote its oldest ${counted(overwritten, 'event')}`,
+    ];
+    return losses.filter(Boolean).map((loss) => `${name} (pid ${pid}) ${loss}.`);
+  });
+  const { orphanEnds } = reader.overview();
+  if (orphanEnds > 0) notices.push(`Not drawn: ${counted(orphanEnds, 'end')} without a begin.`);
+  const problems = reader.problems();
+  return notices.concat(
+    problems.map(({ file, message }) => message.replace(file, () => path.basename(file))),
+  );
+}
+
+/**
+ * @param {Reader} reader
+ * @param {unknown} job
+ * @param {{ title: string, filter: string }} about
+ * @param {{ kept: number, omitted: number }} totals Filled in.
+ */
+function* pagePieces(reader, job, about, totals) {
+  yield pageStart();
+  for (let more = true; more;) {
+    const piece = reader.addon.writeView(reader.handle, job);
+    yield dataBlock('texts', piece.texts) + dataBlock('rows', piece.rows);
+    showProgress('Writing', reader);
+    ({ more, kept: totals.kept, omitted: totals.omitted } = piece);
+  }
+  /** @type {import('../../view/summary').Summary} */
+  const summary = {
+    ...about,
+    events: totals.kept,
+    startedMs: Number(reader.overview().startTime / 1000n) / 1000,
+    notices: [...(totals.omitted > 0 ? [describeOmission(totals)] : []), ...describeLosses(reader)],
+  };
+  yield dataBlock('summary', JSON.stringify(summary));
+}
+
+/** @type {import('../main').Command} */
+module.exports = {
+  summary: 'Write a recording as one web page, with a timeline and its chains',
+  usage: 'hitrace view [DIR...] [-o FILE] [options]',
+  options: {
+    output: {
+      type: 'string',
+      short: 'o',
+      value: 'FILE',
+      help: 'Write here (default: DIR.html, or stdout if that is not a terminal)',
+    },
+    ...filterOptions,
+  },
+  details: `The page works offline and fetches nothing. It holds ${LIMIT};
+past that, it keeps the slowest, failed and unfinished chains.`,
+
+  async run({ values, positionals }) {
+    const paths = findRecordings(positionals);
+    const names = paths.map((dir) => path.basename(path.resolve(dir), '.hitrace') || 'hitrace');
+    const file = values.output ?? (process.stdout.isTTY ? `${names[0]}.html` : '-');
+    const filter = Object.keys(filterOptions)
+      .filter((option) => values[option] !== undefined)
+      .map((option) => `--${option} ${values[option]}`)
+      .join(' ');
+
+    const job = survey(openFiltered(paths, values, { skipParents: true }), paths, values);
+    const reader = openFiltered(paths, values);
+    try {
+      const totals = { kept: 0, omitted: 0 };
+      const pieces = pagePieces(reader, job, { title: names.join(', '), filter }, totals);
+      if (!(await writeOutput(pieces, file))) return 0;
+      reportLosses(reader);
+      if (totals.omitted > 0) say(describeOmission(totals));
+      const status = reportProblems(reader);
+      if (file !== '-') say(`open ${pathToFileURL(file)}`);
+      return status;
+    } finally {
+      reader.close();
+    }
+  },
+};

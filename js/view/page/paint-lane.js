@@ -1,0 +1,202 @@
+'use strict';
+
+// Draws slices and messages. The work for a lane grows with its pixels, not with its rows.
+
+const { duration } = require('./format');
+
+/**
+ * @typedef {import('./tracks').Band} Band
+ * @typedef {import('./lanes').Lane} Lane
+ *
+ * @typedef {object} Scene
+ * @property {import('./pen').Pen} pen
+ * @property {import('./rows').Rows} rows
+ * @property {import('./viewport').Viewport} viewport
+ * @property {Int32Array} hues By name.
+ * @property {number} selected A row, or -1.
+ * @property {boolean} isChain
+ */
+
+const MIN_LABEL_PX = 22;
+const MIN_SHAPE_PX = 4;
+/** Slivers that touch are drawn as one, in the colour of the first, up to this width. */
+const RUN_PX = 10;
+const MESSAGE_SPACING_PX = 5;
+
+/**
+ * @param {Scene} scene
+ * @param {number} row
+ */
+function colorOf({ pen, rows, hues }, row) {
+  if (rows.isFailed(row)) return pen.colors.failed;
+  if (rows.isUnfinished(row)) return pen.colors.unfinished;
+  return pen.palette[hues[rows.name[row]] % pen.palette.length];
+}
+
+/**
+ * Numbers the names in order of arrival, so that the first few are sure to differ in colour.
+ * Names that differ only in their digits share one.
+ *
+ * @param {import('./rows').Rows} rows
+ */
+function assignHues(rows) {
+  const hues = new Int32Array(rows.texts.count).fill(-1);
+  /** @type {Map<string, number>} */
+  const stems = new Map();
+  for (let row = 0; row < rows.count; row++) {
+    if (!rows.isSlice(row) || hues[rows.name[row]] >= 0) continue;
+    const stem = rows.texts.raw(rows.name[row]).replace(/\d+/g, '');
+    if (!stems.has(stem)) stems.set(stem, stems.size);
+    hues[rows.name[row]] = stems.get(stem) ?? 0;
+  }
+  return hues;
+}
+
+/**
+ * Visits the rows on show, skipping those that an earlier one hides.
+ *
+ * @param {Scene} scene
+ * @param {Lane} lane
+ * @param {number} leastPx
+ * @param {(row: number, x: number, width: number, next: number | undefined) => void} visit
+ */
+function eachVisible({ rows, viewport }, lane, leastPx, visit) {
+  let covered = viewport.left - MIN_SHAPE_PX;
+  for (let at = -1; covered < viewport.right;) {
+    at = lane.placeAfter(viewport.timeAt(covered), at + 1);
+    const row = lane.list[at];
+    if (row === undefined || rows.start[row] > viewport.to) return;
+    const x = Math.max(covered, Math.floor(viewport.xOf(rows.start[row])));
+    const end = Math.min(Math.floor(viewport.xOf(rows.end[row])), viewport.right + MIN_SHAPE_PX);
+    covered = Math.max(end, x + leastPx);
+    visit(row, x, covered - x, lane.list[at + 1]);
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} row
+ */
+function labelOf({ rows }, row) {
+  if (rows.isFailed(row)) return `✕ ${rows.nameOf(row)}`;
+  return rows.lacksEnd(row) ? `⋯ ${rows.nameOf(row)}` : rows.nameOf(row);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} row
+ * @param {{ x: number, y: number, room: number }} place
+ * @param {string} color
+ */
+function writeLabel(scene, row, { x, y, room }, color) {
+  const { pen, rows } = scene;
+  const used = pen.write(color, labelOf(scene, row), x, y, room) + 7;
+  const time = duration(rows.durationOf(row));
+  if (used === 7 || used + pen.measure(time) > room) return;
+  pen.context.globalAlpha = 0.72;
+  pen.write(color, time, x + used, y);
+  pen.context.globalAlpha = 1;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Band} band
+ * @param {Lane} lane
+ * @param {number} y
+ */
+function paintSlices(scene, band, lane, y) {
+  const { pen, rows, viewport } = scene;
+  const isAlert = lane !== band.lane;
+  const isCrowd = band.kind === 'crowd';
+  const inset = isCrowd ? 6 : 1;
+  const [top, height, middle] = [y + inset, band.height - 2 * inset, y + band.height / 2 + 0.5];
+  const run = { color: '', x: 0, end: 0 };
+  const flush = () => run.end > run.x && pen.box(run.color, run.x, top, run.end - run.x, height);
+
+  eachVisible(scene, lane, isAlert || scene.isChain ? 2 : 1, (row, x, width, next) => {
+    if (isCrowd || width < MIN_SHAPE_PX) {
+      if (x > run.end || (x - run.x >= RUN_PX && !isCrowd) || run.color === '') {
+        flush();
+        Object.assign(run, {
+          color: isCrowd && !isAlert ? pen.colors.crowd : colorOf(scene, row),
+          x,
+        });
+      }
+      run.end = x + width;
+    } else if (!isAlert) {
+      const radius = width > RUN_PX ? 3 : 0;
+      pen.box(colorOf(scene, row), x, top, width - 1, height, radius);
+      if (rows.lacksEnd(row)) pen.box(pen.stripes, x, top, width - 1, height);
+    }
+    if (isAlert || isCrowd) return;
+
+    const left = Math.max(x, viewport.left) + 5;
+    const room = Math.min(x + width, viewport.right) - left - 4;
+    const limit = next === undefined ? Infinity : viewport.xOf(rows.start[next]);
+    const beside = scene.isChain ? Math.min(limit, viewport.right) - x - width - 9 : 0;
+    if (beside > Math.max(room, MIN_LABEL_PX) && pen.measure(labelOf(scene, row)) > room) {
+      const color = rows.isFailed(row) ? pen.colors.failed : pen.colors.text;
+      writeLabel(scene, row, { x: x + width + 4, y: middle, room: beside }, color);
+    } else if (room >= MIN_LABEL_PX) {
+      const color = rows.isFailed(row) ? pen.colors.page : pen.colors.ink;
+      writeLabel(scene, row, { x: left, y: middle, room }, color);
+    }
+  });
+  flush();
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Band} band
+ * @param {Lane} lane
+ * @param {number} y
+ */
+function paintMessages(scene, band, lane, y) {
+  const { pen, rows, viewport } = scene;
+  const { context, colors } = pen;
+  const middle = y + band.height / 2;
+  eachVisible(scene, lane, MESSAGE_SPACING_PX, (row, x, _width, next) => {
+    const tone = rows.toneOf(row);
+    context.fillStyle = tone === 'event' ? colors.accent : colors[tone];
+    context.beginPath();
+    if (tone === 'event') {
+      context.moveTo(x - 4.5, middle);
+      context.lineTo(x, middle - 4.5);
+      context.lineTo(x + 4.5, middle);
+      context.lineTo(x, middle + 4.5);
+    } else {
+      context.arc(x, middle, tone === 'muted' ? 2.5 : 3.5, 0, 2 * Math.PI);
+    }
+    context.fill();
+    const limit = next === undefined ? Infinity : viewport.xOf(rows.start[next]);
+    const room = Math.min(limit, viewport.right) - x - 16;
+    if (lane === band.lane && room >= 2 * MIN_LABEL_PX) {
+      pen.write(colors.muted, rows.nameOf(row), x + 8, middle + 0.5, room);
+    }
+  });
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Band} band
+ * @param {number} y
+ */
+function paintLane(scene, band, y) {
+  const { pen, rows, viewport, selected } = scene;
+  if (!band.lane || band.fold?.open) return;
+  const paint = band.kind === 'messages' ? paintMessages : paintSlices;
+  for (const lane of [band.lane, ...(band.alerts ?? [])]) paint(scene, band, lane, y);
+
+  if (selected < 0 || !band.lane.has(selected)) return;
+  const margin = rows.isSlice(selected) ? 0 : 6;
+  const left = Math.max(Math.floor(viewport.xOf(rows.start[selected])) - margin, 0);
+  const right = Math.min(Math.floor(viewport.xOf(rows.end[selected])) + margin, viewport.right + 9);
+  if (right < viewport.left) return;
+  pen.context.strokeStyle = pen.colors.text;
+  pen.context.lineWidth = 1.5;
+  pen.context.beginPath();
+  pen.context.roundRect(left - 0.5, y + 0.75, Math.max(right - left, 3), band.height - 1.5, 3);
+  pen.context.stroke();
+}
+
+module.exports = { assignHues, paintLane };

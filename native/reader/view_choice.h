@@ -1,0 +1,57 @@
+/* Chooses what goes on a page when a recording is too large for one.
+ *
+ * A first read surveys the events, and a second asks about each in turn.
+ * Chains stay whole or go whole. The rest is thinned: slices outside chains by
+ * their duration, and counters and other points evenly.
+ */
+#ifndef HITRACE_READER_VIEW_CHOICE_H
+#define HITRACE_READER_VIEW_CHOICE_H
+
+#include "reader/event.h"
+#include "reader/map.h"
+
+enum { HITRACE__VIEW_RANKS = 65, HITRACE__VIEW_SERIES = 4096 };
+
+struct hitrace__view_size {
+  uint64_t events;
+  uint64_t bytes; /* of names and fields */
+};
+
+/* Ranks above `cutoff` stay, and so does a `share` of that rank. */
+struct hitrace__view_sieve {
+  struct hitrace__view_size sizes[HITRACE__VIEW_RANKS];
+  int cutoff;
+  double share, credit;
+};
+
+struct hitrace__view_choice {
+  struct hitrace__view_size limit, surveyed, kept;
+  uint64_t omitted; /* events */
+  bool keeps_all;
+  struct hitrace__map chains;
+  struct hitrace__view_sieve slices, points;
+  uint64_t series[HITRACE__VIEW_SERIES];
+};
+
+enum hitrace__view_verdict {
+  HITRACE__VIEW_KEEP,
+  HITRACE__VIEW_OMIT,
+  /* The first event to be omitted from a chain that stays. */
+  HITRACE__VIEW_OMIT_FIRST,
+};
+
+void hitrace__view_choice_init(struct hitrace__view_choice *choice,
+                               struct hitrace__view_size limit);
+void hitrace__view_choice_free(struct hitrace__view_choice *choice);
+
+/* These two return false when out of memory. */
+bool hitrace__view_survey(struct hitrace__view_choice *choice,
+                          const struct hitrace__event *event);
+bool hitrace__view_decide(struct hitrace__view_choice *choice);
+
+/* A slice is judged when it closes, so its begin is omitted, but not counted.
+ */
+enum hitrace__view_verdict hitrace__view_judge(
+    struct hitrace__view_choice *choice, const struct hitrace__event *event);
+
+#endif
