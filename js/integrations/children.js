@@ -1,0 +1,15 @@
+'use strict';
+
+// Child processes join the chain that starts them, and each `send` carries its own.
+
+const { isSwitchedOn } = require('../switches');
+
+function install() {
+  if (isSwitchedOn('HITRACE_CHILDREN')) {
+    require('./children/environment').inheritTracestate();
+    require('./children/spawn').traceSpawns();
+  }
+  if (isSwitchedOn('HITRACE_IPC')) require('./children/ipc').traceChannels();
+}
+
+module.exports = { install };

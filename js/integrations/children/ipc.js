@@ -1,0 +1,212 @@
+'use strict';
+
+// Each `send` in a chain is preceded by a note. Node keeps messages whose `cmd` starts
+// with NODE_ from the app, and ignores those it does not know, so any Node peer sees only
+// what was sent. Other programs would see the notes, and get none.
+
+const { readlinkSync } = require('node:fs');
+const { basename } = require('node:path');
+const { checkTracestate } = require('../../carrier');
+const { getRoot } = require('../../current');
+const { close } = require('../../slices');
+const { ownSymbol } = require('../http/classes');
+const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
+const { dataAt, replace } = require('../messages/reflect');
+
+/** @typedef {import('../messages/note').Note} Note */
+
+const NOTE = 'NODE_HITRACE';
+
+/** @param {unknown} message */
+function isInternal(message) {
+  const command = dataAt(message, 'cmd');
+  return typeof command === 'string' && /^NODE_./s.test(command);
+}
+
+/** @param {number} pid */
+function isNode(pid) {
+  try {
+    // The file of a running program is marked once an upgrade has replaced it.
+    const file = readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, '');
+    return file === process.execPath || /^node(js)?$/.test(basename(file));
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {any} target A ChildProcess, or `process`.
+ * @param {() => boolean} peerIsNode
+ */
+function traceSends(target, peerIsNode) {
+  /**
+   * Node holds messages back while a handle is on its way, and then calls `_send` again
+   * with the same options, which are its own copy.
+   *
+   * @type {WeakMap<object, Note | undefined>}
+   */
+  const held = new WeakMap();
+
+  replace(target, '_send', (send) => {
+    /** @param {Note} [note] Without one, it withdraws the last. */
+    const sendNote = (note) => send.call(target, { cmd: NOTE, note }, null, true);
+
+    return function (...args) {
+      const [message, handle, options] = args;
+      if (Object(options) !== options || isInternal(message)) return send.apply(this, args);
+      const slice = held.has(options) ? undefined : openSend('send');
+      const note = slice !== undefined && peerIsNode() ? noteOf(slice) : held.get(options);
+      const isHeld = Boolean(target._handleQueue);
+      const isNoted = note !== undefined && !isHeld;
+      if (isHeld || handle) held.set(options, note);
+
+      let hasFailed = true;
+      try {
+        if (isNoted) sendNote(note);
+        const result = send.apply(this, args);
+        hasFailed = false;
+        return result;
+      } finally {
+        if (hasFailed && isNoted) sendNote();
+        if (slice !== undefined) close(slice, hasFailed);
+      }
+    };
+  });
+}
+
+/**
+ * @param {any} note From another process, which can have another version of hitrace.
+ * @returns {Note | undefined}
+ */
+function checkNote(note) {
+  if (!Array.isArray(note) || typeof note[0] !== 'string') return undefined;
+  const [traceparent, spanLow, spanHigh, isInherited, tracestate] = note;
+  if (!Number.isInteger(spanLow) || !Number.isInteger(spanHigh)) return undefined;
+  // What the sender inherited is an ordinary chain here, unless we inherited it too.
+  const traceId = traceparent.slice(3, 35);
+  const isOurs = isInherited && getRoot().isInherited && process.env.TRACEPARENT?.includes(traceId);
+  return [traceparent, spanLow, spanHigh, Boolean(isOurs), checkTracestate(tracestate)];
+}
+
+/** A fourth argument that we add to those of a 'message' event that Node has put off. */
+class Parked {
+  /** @param {Note | undefined} note */
+  constructor(note) {
+    this.note = note;
+  }
+}
+
+/** Matches notes with the messages that follow them. */
+class Inbox {
+  /** @type {Note | undefined} */
+  #next;
+  /**
+   * A message with a handle is emitted once its socket or server is ready.
+   *
+   * @type {{ message: unknown, note: Note }[]}
+   */
+  #withHandles = [];
+  #getParked;
+
+  /** @param {() => unknown[][]} getParked The events that wait for a first listener. */
+  constructor(getParked) {
+    this.#getParked = getParked;
+  }
+
+  /**
+   * @param {unknown} message
+   * @param {unknown} handle
+   */
+  take(message, handle) {
+    if (handle !== undefined) {
+      const index = this.#withHandles.findIndex((entry) => Object.is(entry.message, message));
+      return index < 0 ? undefined : this.#withHandles.splice(index, 1)[0].note;
+    }
+    const note = this.#next;
+    this.#next = undefined;
+    return note;
+  }
+
+  markParked() {
+    const parked = this.#getParked();
+    const marked = parked.findLastIndex((event) => event.length > 3);
+    for (const event of parked.slice(marked + 1)) {
+      event.push(new Parked(this.take(event[1], event[2])));
+    }
+  }
+
+  /**
+   * @param {any} message
+   * @param {unknown} handle
+   * @returns {boolean} Whether it was ours.
+   */
+  readInternal(message, handle) {
+    this.markParked();
+    if (message?.cmd === NOTE) {
+      this.#next = checkNote(message.note);
+      return true;
+    }
+    // A note is for the very next message, whatever that turns out to be.
+    const note = this.take(undefined, undefined);
+    if (note !== undefined && message?.cmd === 'NODE_HANDLE' && handle) {
+      this.#withHandles.push({ message: message.msg, note });
+    }
+    return false;
+  }
+}
+
+/** @param {any} target A ChildProcess, or `process`. */
+function traceReceipts(target) {
+  const key = ownSymbol(target.channel, 'kPendingMessages');
+  if (key === undefined) return;
+  const inbox = new Inbox(() => target.channel?.[key] ?? []);
+  const hasOwnEmit = Object.hasOwn(target, 'emit');
+
+  replace(
+    target,
+    'emit',
+    (ownEmit) =>
+      function (...args) {
+        // Others patch the prototype, perhaps later.
+        const emit = hasOwnEmit ? ownEmit : Object.getPrototypeOf(target).emit;
+        const [event, message, handle, parked] = args;
+        // Node's own calls have three arguments.
+        if (event === 'message' && (args.length === 3 || parked instanceof Parked)) {
+          const note = parked === undefined ? inbox.take(message, handle) : parked.note;
+          return deliver(openReceive(note, 'message'), emit, this, [event, message, handle]);
+        }
+        if (event === 'newListener') inbox.markParked();
+        if (event === 'internalMessage' && inbox.readInternal(message, handle)) return true;
+        return Reflect.apply(emit, this, args);
+      },
+  );
+}
+
+/**
+ * @param {any} target
+ * @param {number} peer Its pid.
+ * @param {boolean} isKnownNode
+ */
+function traceChannel(target, peer, isKnownNode) {
+  if (typeof target._send !== 'function' || !target.channel) return;
+  // Asked again while the answer is no: a script can still exec Node.
+  traceSends(target, () => (isKnownNode ||= isNode(peer)));
+  traceReceipts(target);
+}
+
+function traceChannels() {
+  // In a worker, `process.channel` throws.
+  if ('_send' in process) traceChannel(process, process.ppid, false);
+  replace(
+    require('node:child_process').ChildProcess.prototype,
+    'spawn',
+    (spawn) =>
+      function (options) {
+        const result = spawn.call(this, options);
+        traceChannel(this, this.pid, this.spawnfile === process.execPath);
+        return result;
+      },
+  );
+}
+
+module.exports = { traceChannels };
