@@ -30,6 +30,7 @@ const TOOLS = {
     pinned: true,
   },
   git: { apt: 'git' },
+  ip: { apt: 'iproute2' },
   'jaeger-all-in-one': { conda: ['jaeger-all-in-one=1.31'] },
   'musl-gcc': { apt: 'musl-tools' },
   node26: { conda: ['nodejs=26'], programs: ['node'], pinned: true },
