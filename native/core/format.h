@@ -149,9 +149,10 @@ enum hitrace__slice_kind {
 
 /* Each says something about the span of the event's own id. */
 enum hitrace__link_kind {
-  /* The span is handed to another thread from here. */
+  /* The span is handed to another thread from here. `value` numbers the
+   * hand-over within the process. It can run never, once or several times. */
   HITRACE__LINK_SUBMIT = 1,
-  /* The span that was handed over starts to run here. */
+  /* The hand-over with this `value` starts to run here. */
   HITRACE__LINK_RUN = 2,
   /* The span's parent is the slice whose 64-bit id is `value`. That slice can
    * be in another process, on another host, or another tracer's. */
