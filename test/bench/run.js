@@ -28,8 +28,9 @@ const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { median } = require('./measure');
 
-const USAGE = `Usage: npm run bench -- [ROW...] [--json] [--rounds N] [--plot FILE] [--list] [--smoke]
+const USAGE = `Usage: npm run bench -- [ROW...] [OPTION...]
 
+  --list       name the rows
   --json       print the results as JSON
   --rounds N   fresh processes for each side (default 5)
   --plot FILE  draw the results as SVG
@@ -88,17 +89,21 @@ async function runRow(row, { scratch, scale, rounds }) {
   return { name, title, unit, sides: Object.fromEntries(sides), targets };
 }
 
-const rounded = (figure) => Number(figure.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 3 });
+const rounded = (figure) =>
+  Number(figure.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 3 });
 
 function print({ name, title, unit, sides, targets }) {
   console.log(`\n${title} [${name}]`);
   for (const [side, { missing, median: middle, min, max }] of Object.entries(sides)) {
     const figures = () => `${rounded(middle)} ${unit} (${rounded(min)} to ${rounded(max)})`;
-    console.log(`  ${side.padEnd(34)} ${missing === undefined ? figures() : `missing: ${missing}`}`);
+    console.log(
+      `  ${side.padEnd(34)} ${missing === undefined ? figures() : `missing: ${missing}`}`,
+    );
   }
   for (const { of, ratio, met, atLeast, atMost } of targets) {
     const goal = atLeast === undefined ? `at most ${atMost}` : `at least ${atLeast}`;
-    const verdict = ratio === null ? 'not measured' : `${rounded(ratio)}, ${met ? 'met' : 'MISSED'}`;
+    const verdict =
+      ratio === null ? 'not measured' : `${rounded(ratio)}, ${met ? 'met' : 'MISSED'}`;
     console.log(`  => ${of}, ${goal}: ${verdict}`);
   }
 }
@@ -137,7 +142,9 @@ async function main() {
 
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'hitrace-bench-'));
   process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
-  const settings = options.smoke ? { scale: 0.001, rounds: 1 } : { scale: 1, rounds: +options.rounds };
+  const settings = options.smoke
+    ? { scale: 0.001, rounds: 1 }
+    : { scale: 1, rounds: +options.rounds };
   const machine = `${os.cpus().length} x ${os.cpus()[0].model}`;
   const results = { node: process.version, machine, rows: [] };
   if (!options.json) console.log(`Node ${process.version} on ${machine}: median (least to most)`);

@@ -5,7 +5,14 @@
 const assert = require('node:assert/strict');
 const { describe, it } = require('node:test');
 const { hiTraceChain: chain, hiTraceMeter: meter, HiTraceFlag, recorder } = require('../..');
-const { eventsIn, node, recordedScript, scratchPath, script, succeeds } = require('./support/programs');
+const {
+  eventsIn,
+  node,
+  recordedScript,
+  scratchPath,
+  script,
+  succeeds,
+} = require('./support/programs');
 
 const { DEBUG, INFO, CRITICAL } = meter.HiTraceOutputLevel;
 const NO_ID = { chainId: 0n, spanId: 0, parentSpanId: 0, flags: 0 };
@@ -57,8 +64,14 @@ describe('ids', () => {
     const id = { chainId: 1n, flags: 126 };
     chain.enableFlag(id, HiTraceFlag.INCLUDE_ASYNC);
     assert.equal(chain.runWith(id, chain.getId).flags, 127);
-    assert.equal(chain.isFlagEnabled({ chainId: 1n, flags: 16 }, HiTraceFlag.DONOT_ENABLE_LOG), true);
-    assert.equal(chain.isFlagEnabled({ chainId: 1n, flags: 32 }, HiTraceFlag.FAULT_TRIGGER | 1), true);
+    assert.equal(
+      chain.isFlagEnabled({ chainId: 1n, flags: 16 }, HiTraceFlag.DONOT_ENABLE_LOG),
+      true,
+    );
+    assert.equal(
+      chain.isFlagEnabled({ chainId: 1n, flags: 32 }, HiTraceFlag.FAULT_TRIGGER | 1),
+      true,
+    );
     assert.equal(chain.isFlagEnabled(id, HiTraceFlag.DEFAULT), false);
     assert.equal(chain.isFlagEnabled({ chainId: 0n, flags: 1 }, 1), false);
   });
@@ -118,13 +131,26 @@ describe('markers', () => {
     const { CS, CR, SR, SS, GENERAL } = chain.HiTraceTracepointType;
     const [a, b] = [1, 2].map((spanId) => ({ chainId: 5n, spanId }));
     const events = await record(['type', 'name', 'spanId', 'taskId'], () => {
-      for (const [type, id] of [[CS, a], [CS, b], [SR, a], [GENERAL, a], [SS, a], [CR, a]]) {
+      for (const [type, id] of [
+        [CS, a],
+        [CS, b],
+        [SR, a],
+        [GENERAL, a],
+        [SS, a],
+        [CR, a],
+      ]) {
         chain.tracepoint(0, type, id, '100%s');
       }
     });
     assert.deepEqual(
       events.map(([type, name, span]) => `${type} ${name} ${span}`),
-      ['asyncBegin C##100%s 1', 'asyncBegin C##100%s 2', 'asyncBegin S##100%s 1', 'asyncEnd S##100%s 1', 'asyncEnd C##100%s 1'],
+      [
+        'asyncBegin C##100%s 1',
+        'asyncBegin C##100%s 2',
+        'asyncBegin S##100%s 1',
+        'asyncEnd S##100%s 1',
+        'asyncEnd C##100%s 1',
+      ],
     );
     assert.equal(new Set(events.map((event) => event[3])).size, 3);
   });
@@ -132,12 +158,22 @@ describe('markers', () => {
   it('tracepoints are logged by their flags, with the prefix that the flags ask for', async () => {
     const { stderr } = await recordedScript(() => {
       const { hiTraceChain: chain } = require('hitrace');
-      for (const [flags, mode] of [[4, 1], [64, 1], [64, 3], [4 | 2, 0], [4 | 16, 2], [0, 3]]) {
+      for (const [flags, mode] of [
+        [4, 1],
+        [64, 1],
+        [64, 3],
+        [4 | 2, 0],
+        [4 | 16, 2],
+        [0, 3],
+      ]) {
         const id = { chainId: 0xabcn, spanId: 0x12, parentSpanId: 3, flags };
         chain.runWith(id, () => chain.tracepoint(mode, 0, id, 'hello'));
       }
     });
-    assert.match(stderr, /^\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} {2} *\d+-\d+ +C02D03\/HiTraceC +\S+ +I {2}\[/);
+    assert.match(
+      stderr,
+      /^\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} {2} *\d+-\d+ +C02D03\/HiTraceC +\S+ +I {2}\[/,
+    );
     assert.deepEqual(stderr.match(/(?<= I {2}).*/g), [
       '[000000000000abc 12 3]<THREAD,CS,[000000000000abc,12,3]> hello',
       '[000000000000abc 12 3]<DEVICE,CS,[000000000000abc,12,3]> hello',
@@ -149,23 +185,33 @@ describe('markers', () => {
 
 for (const [name, wrap] of Object.entries({ run: chain.run, trace: meter.trace })) {
   describe(name, () => {
-    const ends = async (fn) => (await record(['type', 'name', 'error'], fn)).map((e) => e.join(' '));
+    const ends = async (fn) =>
+      (await record(['type', 'name', 'error'], fn)).map((e) => e.join(' '));
 
     it('records how a function returns, throws, resolves or rejects', async () => {
       const error = new RangeError('bad');
       const events = await ends(async () => {
-        assert.equal(wrap('returns', () => 1), 1);
+        assert.equal(
+          wrap('returns', () => 1),
+          1,
+        );
         assert.throws(() => wrap('throws', () => assert.fail(error)), error);
         const resolves = wrap('resolves', () => new Promise(setImmediate).then(() => 2));
-        await assert.rejects(wrap('rejects', () => Promise.reject(error)), error);
+        await assert.rejects(
+          wrap('rejects', () => Promise.reject(error)),
+          error,
+        );
         assert.equal(await resolves, 2);
       });
-      assert.deepEqual(events.filter((event) => event.startsWith('asyncEnd')), [
-        'asyncEnd returns ',
-        'asyncEnd throws RangeError: bad',
-        'asyncEnd rejects RangeError: bad',
-        'asyncEnd resolves ',
-      ]);
+      assert.deepEqual(
+        events.filter((event) => event.startsWith('asyncEnd')),
+        [
+          'asyncEnd returns ',
+          'asyncEnd throws RangeError: bad',
+          'asyncEnd rejects RangeError: bad',
+          'asyncEnd resolves ',
+        ],
+      );
     });
 
     it('leaves a lazy thenable lazy and whole, and times it to its end', async () => {
@@ -194,7 +240,7 @@ for (const [name, wrap] of Object.entries({ run: chain.run, trace: meter.trace }
 
     it('leaves an unhandled rejection unhandled', async () => {
       const object = name === 'run' ? 'hiTraceChain' : 'hiTraceMeter';
-      const program = `require('hitrace').${object}.${name}('x', async () => { throw Error('lost') })`;
+      const program = `require('hitrace').${object}.${name}('x', () => Promise.reject(Error('lost')))`;
       const result = await node([script(program)], { env: { HITRACE_DIR: scratchPath() } });
       assert.deepEqual([result.status, /Error: lost/.test(result.stderr)], [1, true]);
     });
@@ -210,7 +256,10 @@ describe('bad arguments', () => {
         meter.startTrace('a', '1');
         meter.startSyncTrace(4, 'a');
         require('node:assert').equal(chain.begin('a', 128).chainId, 0n);
-        require('node:assert').equal(chain.run(1, () => 'ran'), 'ran');
+        require('node:assert').equal(
+          chain.run(1, () => 'ran'),
+          'ran',
+        );
       }
     });
     assert.deepEqual(events, []);
@@ -244,11 +293,21 @@ describe('bad arguments', () => {
 
   it('make set-up calls throw errors with a code', () => {
     const dir = scratchPath();
-    const invalid = [undefined, {}, { dir: '' }, { dir, mode: 'x' }, { dir, sizeKb: 63 }, { dir, sizeKb: 2 ** 40 }];
+    const invalid = [
+      undefined,
+      {},
+      { dir: '' },
+      { dir, mode: 'x' },
+      { dir, sizeKb: 63 },
+      { dir, sizeKb: 2 ** 40 },
+    ];
     for (const options of invalid) {
       assert.throws(() => recorder.start(options), { code: 'ERR_HITRACE_INVALID_ARGUMENT' });
     }
-    assert.throws(() => recorder.start({ dir: `${__filename}/x` }), { code: 'ENOTDIR', message: /api\.test\.js\/x: not a dir/ });
+    assert.throws(() => recorder.start({ dir: `${__filename}/x` }), {
+      code: 'ENOTDIR',
+      message: /api\.test\.js\/x: not a dir/,
+    });
     assert.throws(() => recorder.snapshot(dir), { code: 'ERR_HITRACE_NOT_RECORDING' });
     recorder.start({ dir });
     assert.throws(() => recorder.start({ dir }), { code: 'ERR_HITRACE_ALREADY_RECORDING' });
@@ -280,7 +339,10 @@ describe('listeners', () => {
     const indexes = Array.from({ length: 11 }, () => meter.registerTraceListener(() => {}));
     assert.deepEqual(indexes, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, -1]);
     assert.deepEqual([4, 4].map(meter.unregisterTraceListener), [0, -1]);
-    assert.equal(meter.registerTraceListener(() => {}), 4);
+    assert.equal(
+      meter.registerTraceListener(() => {}),
+      4,
+    );
     indexes.slice(0, 10).forEach(meter.unregisterTraceListener);
   });
 });

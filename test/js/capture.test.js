@@ -8,7 +8,16 @@ const path = require('node:path');
 const { it } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { buildProgram } = require('./support/addons');
-const { cli, eventsIn, fixture, hitrace, scratchPath, script, start, succeeds } = require('./support/programs');
+const {
+  cli,
+  eventsIn,
+  fixture,
+  hitrace,
+  scratchPath,
+  script,
+  start,
+  succeeds,
+} = require('./support/programs');
 
 const cTicker = buildProgram(fixture('recorder/ticker.c'));
 const nodeTicker = script(() => {
@@ -75,7 +84,10 @@ it('keeps the newest events, or with --overwrite the first', async (t) => {
     for (let n = 0; n < 50_000; n++) require('hitrace').hiTraceMeter.traceByValue('n', n);
     console.log(1);
   });
-  for (const [flags, expected] of [[[], [false, true]], [['--overwrite'], [true, false]]]) {
+  for (const [flags, expected] of [
+    [[], [false, true]],
+    [['--overwrite'], [true, false]],
+  ]) {
     const dir = scratchPath();
     await command('--trace_begin', '-b', '256', 'app', ...flags);
     await launch(process.execPath, [flood]);
@@ -88,7 +100,10 @@ it('keeps the newest events, or with --overwrite the first', async (t) => {
 it('stops when its command is killed, and still writes when it is interrupted', async (t) => {
   const { env, launch } = setUp(t);
   const app = await launch(cTicker);
-  for (const [signal, heard] of [['SIGKILL', '01'], ['SIGINT', '0101']]) {
+  for (const [signal, heard] of [
+    ['SIGKILL', '01'],
+    ['SIGINT', '0101'],
+  ]) {
     const command = start(process.execPath, [cli, '-t', '1000', 'app'], { env });
     await app.printed(new RegExp(`^${heard}$`));
     await sleep(200);
@@ -112,7 +127,10 @@ it('goes along with a program’s own recordings', async (t) => {
   assert.match(stdout, /H:own[^]*js tick/);
   assert.match(stdout, /c tick/);
   assert.doesNotMatch(stdout, /c tick\|-1\|/);
-  assert.deepEqual(eventsIn(late).map(({ name }) => name), ['own']);
+  assert.deepEqual(
+    eventsIn(late).map(({ name }) => name),
+    ['own'],
+  );
   assert.equal(eventsIn(early)[0].value, -1);
   await app.printed(/^0(1true|true1)0$/);
 });
@@ -150,7 +168,9 @@ it('HITRACE_CONTROL=off leaves a process without our thread', async (t) => {
   const threadsOf = async (env) => {
     const { child } = await launch(process.execPath, [nodeTicker], env);
     const tasks = `/proc/${child.pid}/task`;
-    return fs.readdirSync(tasks).filter((id) => fs.readFileSync(`${tasks}/${id}/comm`, 'utf8') === 'hitrace\n').length;
+    return fs
+      .readdirSync(tasks)
+      .filter((id) => fs.readFileSync(`${tasks}/${id}/comm`, 'utf8') === 'hitrace\n').length;
   };
   assert.deepEqual([await threadsOf({}), await threadsOf({ HITRACE_CONTROL: 'OFF' })], [1, 0]);
 });

@@ -9,11 +9,12 @@ const { describe, it } = require('node:test');
 const { probeAddon } = require('./support/addons');
 const { fixture, node, recorded, script, succeeds } = require('./support/programs');
 
+const OBSERVE = JSON.stringify(fixture('context/observe'));
 const PRELUDE = `
 const assert = require('node:assert/strict');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { hiTraceChain: chain, hiTraceMeter: meter } = require('hitrace');
-const { NO_ID, expectChain, observe, probe } = require(${JSON.stringify(fixture('context/observe'))});
+const { NO_ID, expectChain, observe, probe } = require(${OBSERVE});
 const [ASYNC, SYNC] = [9, 8];
 `;
 

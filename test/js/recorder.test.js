@@ -15,7 +15,10 @@ const { eventsIn, exec, fixture, hitrace, node, recorded, recordedScript } = pro
 const { scratchPath, script, start, succeeds } = programs;
 
 const countBy = (items, keyOf) =>
-  items.reduce((counts, item) => counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1), new Map());
+  items.reduce(
+    (counts, item) => counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1),
+    new Map(),
+  );
 
 it('records a C program with four threads, built with `hitrace config`', async () => {
   const { stdout: flags } = await succeeds(hitrace(['config', '--cflags', '--libs']));
@@ -23,10 +26,18 @@ it('records a C program with four threads, built with `hitrace config`', async (
   const compile = `cc -pthread -o "$0" "$1" ${flags}`;
   await succeeds(exec('sh', ['-c', compile, program, fixture('recorder/threads.c')]));
   const { stdout, events, dir } = await recorded(program, []);
-  const expected = stdout.trim().split('\n').map((chain) => [BigInt(chain), 2000]);
-  assert.deepEqual(countBy(events, ({ chainId }) => chainId), new Map(expected));
+  const expected = stdout
+    .trim()
+    .split('\n')
+    .map((chain) => [BigInt(chain), 2000]);
+  assert.deepEqual(
+    countBy(events, ({ chainId }) => chainId),
+    new Map(expected),
+  );
   assert.equal(countBy(events, ({ chainId, tid }) => `${chainId} ${tid}`).size, 4);
-  const modes = [dir, path.join(dir, fs.readdirSync(dir)[0])].map((name) => fs.statSync(name).mode & 0o777);
+  const modes = [dir, path.join(dir, fs.readdirSync(dir)[0])].map(
+    (name) => fs.statSync(name).mode & 0o777,
+  );
   assert.deepEqual(modes, [0o700, 0o600]);
 });
 
@@ -41,7 +52,13 @@ describe('R1: 1,000 markers and an open slice survive', () => {
     process.kill(process.pid, how);
     setInterval(() => {}, 1000);
   });
-  const endings = { SIGINT: 'SIGINT', SIGTERM: 'SIGTERM', SIGKILL: 'SIGKILL', abort: 'SIGABRT', exit: 7 };
+  const endings = {
+    SIGINT: 'SIGINT',
+    SIGTERM: 'SIGTERM',
+    SIGKILL: 'SIGKILL',
+    abort: 'SIGABRT',
+    exit: 7,
+  };
   for (const [how, ending] of Object.entries(endings)) {
     it(how, async () => {
       const dir = scratchPath();
@@ -49,7 +66,10 @@ describe('R1: 1,000 markers and an open slice survive', () => {
       assert.equal(signal ?? status, ending);
       const [first, ...counts] = eventsIn(dir);
       assert.deepEqual([first.type, first.name], ['asyncBegin', 'open']);
-      assert.deepEqual(counts.map(({ value }) => value), [...Array(1000).keys()]);
+      assert.deepEqual(
+        counts.map(({ value }) => value),
+        [...Array(1000).keys()],
+      );
       assert.equal(readRecording(dir).processes[0].state, how === 'exit' ? 'exited' : 'killed');
     });
   }
@@ -58,7 +78,8 @@ describe('R1: 1,000 markers and an open slice survive', () => {
 describe('R7: the app goes on, with one message, when the recording', () => {
   const program = script(() => {
     const { hiTraceMeter: meter } = require('hitrace');
-    if (process.argv[2] === 'remove') require('node:fs').rmSync(process.env.HITRACE_DIR, { recursive: true });
+    if (process.argv[2] === 'remove')
+      require('node:fs').rmSync(process.env.HITRACE_DIR, { recursive: true });
     for (let index = 0; index < 300_000; index++) meter.traceByValue('count', index);
     console.log('done', meter.isTraceEnabled());
   });
@@ -72,12 +93,22 @@ describe('R7: the app goes on, with one message, when the recording', () => {
     const dir = scratchPath();
     fs.mkdirSync(dir);
     const commands = `mount -t tmpfs -o ${options} none "$HITRACE_DIR" && exec "$@"`;
-    return exec('unshare', ['-rm', 'sh', '-c', commands, 'sh', process.execPath, program], { env: { HITRACE_DIR: dir } });
+    return exec('unshare', ['-rm', 'sh', '-c', commands, 'sh', process.execPath, program], {
+      env: { HITRACE_DIR: dir },
+    });
   };
 
-  it('fills a 1 MB disk', needsNamespaces('-rm'), () => assertGoesOn(onTmpfs('size=1m'), /No space left/));
-  it('is on a read-only disk', needsNamespaces('-rm'), () => assertGoesOn(onTmpfs('ro'), /Read-only/));
-  it('is removed', () => assertGoesOn(node([program, 'remove'], { env: { HITRACE_DIR: scratchPath() } }), /was removed/));
+  it('fills a 1 MB disk', needsNamespaces('-rm'), () =>
+    assertGoesOn(onTmpfs('size=1m'), /No space left/),
+  );
+  it('is on a read-only disk', needsNamespaces('-rm'), () =>
+    assertGoesOn(onTmpfs('ro'), /Read-only/),
+  );
+  it('is removed', () =>
+    assertGoesOn(
+      node([program, 'remove'], { env: { HITRACE_DIR: scratchPath() } }),
+      /was removed/,
+    ));
 
   it('passes the limit on file size, and keeps what came before', async () => {
     const dir = scratchPath();
@@ -98,7 +129,9 @@ it('warns of wrong settings, and records with the defaults', async () => {
     'HITRACE_MODE=rng: expected full',
     'HITRACE_SIZE_KB=1M: expected a',
   ]);
-  const right = await recordedScript(program, { env: { HITRACE_MODE: 'Ring', HITRACE_LEVEL: 'DEBUG' } });
+  const right = await recordedScript(program, {
+    env: { HITRACE_MODE: 'Ring', HITRACE_LEVEL: 'DEBUG' },
+  });
   assert.deepEqual([right.stderr, right.events.length], ['', 1]);
 });
 
@@ -106,7 +139,10 @@ it('R9: children of a fork get ids and files of their own', async () => {
   const { events, dir } = await recorded(buildProgram(fixture('recorder/forks.c')), []);
   assert.equal(new Set(events.map(({ chainId }) => chainId)).size, events.length);
   assert.ok(events.every(({ pid, value }) => pid === value));
-  const perChild = countBy(events.filter(({ name }) => name === 'child'), ({ pid }) => pid);
+  const perChild = countBy(
+    events.filter(({ name }) => name === 'child'),
+    ({ pid }) => pid,
+  );
   assert.deepEqual([...perChild.values()], Array(20).fill(1000));
   assert.equal(fs.readdirSync(dir).length, 21);
 });
@@ -122,7 +158,10 @@ it('R10: a JS slice holds its C slice, however short they are', async () => {
     }
   };
   const { events } = await recordedScript(program, { args: [probeAddon()] });
-  assert.equal(events.map(({ type, name }) => `${type} ${name},`).join(''), 'begin js,begin c,end c,end js,'.repeat(5000));
+  assert.equal(
+    events.map(({ type, name }) => `${type} ${name},`).join(''),
+    'begin js,begin c,end c,end js,'.repeat(5000),
+  );
   assert.ok(events.every(({ time }, index) => index === 0 || time >= events[index - 1].time));
 });
 
@@ -132,7 +171,9 @@ it('keeps time across a silence that is longer than a record can count', async (
     mark();
     setTimeout(() => [mark(), mark()], 4400);
   });
-  const [first, , last] = events.map(({ time, value }) => Number(time - BigInt(value) - events[0].time));
+  const [first, , last] = events.map(({ time, value }) =>
+    Number(time - BigInt(value) - events[0].time),
+  );
   assert.ok(Math.abs(last - first) < 1e9 && events[1].time - events[0].time > 2 ** 32);
 });
 
@@ -159,7 +200,10 @@ it('L1: 100 workers trace and exit or are terminated, in a main thread without h
     for (let index = 0; index < 100; index += 2) await Promise.all([index, index + 1].map(runOne));
   });
   const counts = events.filter(({ name }) => name === 'worker');
-  assert.deepEqual(counts.map(({ value }) => value).sort((a, b) => a - b), [...Array(100).keys()]);
+  assert.deepEqual(
+    counts.map(({ value }) => value).sort((a, b) => a - b),
+    [...Array(100).keys()],
+  );
   assert.equal(new Set(counts.map(({ chainId }) => chainId)).size, 100);
   assert.ok(fs.statSync(path.join(dir, fs.readdirSync(dir)[0])).size < 512 * 1024);
 });
@@ -176,8 +220,12 @@ describe('R8: processes that share a directory', () => {
   it('stay apart when both are pid 1', needsNamespaces('-rpf'), async () => {
     const env = { HITRACE_DIR: scratchPath(), HITRACE_CONTROL: 'off' };
     const wrapper = ['unshare', '-rpf', '--kill-child'];
-    for (const kill of [await startTicker(env, wrapper), await startTicker(env, wrapper)]) await kill();
-    assert.deepEqual(readRecording(env.HITRACE_DIR).processes.map(({ pid }) => pid), [1, 1]);
+    for (const kill of [await startTicker(env, wrapper), await startTicker(env, wrapper)])
+      await kill();
+    assert.deepEqual(
+      readRecording(env.HITRACE_DIR).processes.map(({ pid }) => pid),
+      [1, 1],
+    );
     const { stdout } = await succeeds(hitrace(['export', env.HITRACE_DIR, '--format', 'json']));
     const counters = JSON.parse(stdout).traceEvents.filter(({ ph }) => ph === 'C');
     assert.equal(countBy(counters, ({ pid }) => pid).size, 2);
@@ -186,9 +234,14 @@ describe('R8: processes that share a directory', () => {
   it('leave 21 rings after 200 kills, and never remove a live one or a full one', async () => {
     const dir = scratchPath();
     const killLive = await startTicker({ HITRACE_DIR: dir, HITRACE_MODE: 'ring' });
-    await (await startTicker({ HITRACE_DIR: dir }))();
+    await (
+      await startTicker({ HITRACE_DIR: dir })
+    )();
     const kept = fs.readdirSync(dir);
-    for (let cycle = 0; cycle < 200; cycle++) await (await startTicker({ HITRACE_DIR: dir, HITRACE_MODE: 'ring' }))();
+    for (let cycle = 0; cycle < 200; cycle++)
+      await (
+        await startTicker({ HITRACE_DIR: dir, HITRACE_MODE: 'ring' })
+      )();
     await killLive();
     assert.equal(fs.readdirSync(dir).filter((name) => !kept.includes(name)).length, 21);
     assert.ok(kept.every((name) => fs.existsSync(path.join(dir, name))));

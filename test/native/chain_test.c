@@ -19,10 +19,12 @@ static int leave_chain(void **state) {
 
 static void ids_have_openharmonys_bytes(void **state) {
   (void)state;
-  static const uint8_t wire[] = {0xa9, 0x2a, 0xb1, 0x04, 0xa5, 0x3a, 0xdf, 0x01,
-                                 0xca, 0xa0, 0xd7, 0xa3, 0xe9, 0x38, 0x60, 0x01};
-  static const uint8_t memory[] = {0x01, 0xdf, 0x3a, 0xa5, 0x04, 0xb1, 0x2a, 0xa9,
-                                   0x01, 0x60, 0x38, 0xe9, 0xa3, 0xd7, 0xa0, 0xca};
+  static const uint8_t wire[] = {0xa9, 0x2a, 0xb1, 0x04, 0xa5, 0x3a,
+                                 0xdf, 0x01, 0xca, 0xa0, 0xd7, 0xa3,
+                                 0xe9, 0x38, 0x60, 0x01};
+  static const uint8_t memory[] = {0x01, 0xdf, 0x3a, 0xa5, 0x04, 0xb1,
+                                   0x2a, 0xa9, 0x01, 0x60, 0x38, 0xe9,
+                                   0xa3, 0xd7, 0xa0, 0xca};
   HiTraceId id;
   OH_HiTrace_InitId(&id);
   OH_HiTrace_SetChainId(&id, 0xa92ab104a53adf0);
@@ -74,7 +76,8 @@ static void null_and_invalid_ids_are_harmless(void **state) {
     OH_HiTrace_Tracepoint(HITRACE_CM_DEFAULT, HITRACE_TP_CS, id, NULL);
     assert_int_equal(OH_HiTrace_IdToBytes(id, wire, sizeof wire), 0);
     assert_int_equal(OH_HiTrace_GetChainId(id) | OH_HiTrace_GetSpanId(id) |
-                         OH_HiTrace_GetParentSpanId(id), 0);
+                         OH_HiTrace_GetParentSpanId(id),
+                     0);
     assert_false(OH_HiTrace_IsFlagEnabled(id, HITRACE_FLAG_TP_INFO));
   }
   assert_memory_equal(&invalid, &(HiTraceId){0}, sizeof invalid);

@@ -84,12 +84,17 @@ static void every_marker_comes_back(void **state) {
 
   stop_and_read();
   expect(HITRACE__READ_BEGIN, 3, "outer", 0);
-  assert_text(hitrace__event_details(expect(HITRACE__READ_BEGIN, 1, "", 0)).args, "a=1");
+  assert_text(
+      hitrace__event_details(expect(HITRACE__READ_BEGIN, 1, "", 0)).args,
+      "a=1");
   expect(HITRACE__READ_END, 1, "", 0);
   expect(HITRACE__READ_END, 3, "outer", 0);
   expect(HITRACE__READ_ASYNC_BEGIN, 3, "job", -1);
   expect(HITRACE__READ_ASYNC_END, 3, "job", -1);
-  assert_text(hitrace__event_details(expect(HITRACE__READ_ASYNC_BEGIN, 2, "job", 2)).category, "net");
+  assert_text(
+      hitrace__event_details(expect(HITRACE__READ_ASYNC_BEGIN, 2, "job", 2))
+          .category,
+      "net");
   expect(HITRACE__READ_ASYNC_END, 2, "job", 2);
   expect(HITRACE__READ_COUNTER, 3, "count", INT64_MIN);
   assert_null(hitrace__reader_next(reader));
@@ -120,7 +125,8 @@ static void long_text_is_cut_and_costs_no_other_field(void **state) {
   OH_HiTrace_StartAsyncTraceEx(HITRACE_LEVEL_INFO, text, 7, text, text);
   stop_and_read();
   text[1023] = '\0';
-  const struct hitrace__event *event = expect(HITRACE__READ_ASYNC_BEGIN, 1, text, 7);
+  const struct hitrace__event *event =
+      expect(HITRACE__READ_ASYNC_BEGIN, 1, text, 7);
   assert_true(event->cut);
   assert_text(hitrace__event_details(event).category, text);
   assert_text(hitrace__event_details(event).args, text);
@@ -130,7 +136,8 @@ static void a_full_file_keeps_the_first_and_counts_the_rest(void **state) {
   (void)state;
   assert_int_equal(hitrace_recorder_start(dir, HITRACE_MODE_FULL, 63), -EINVAL);
   assert_int_equal(hitrace_recorder_start(dir, HITRACE_MODE_FULL, 64), 0);
-  assert_int_equal(hitrace_recorder_start(dir, HITRACE_MODE_FULL, 64), -EALREADY);
+  assert_int_equal(hitrace_recorder_start(dir, HITRACE_MODE_FULL, 64),
+                   -EALREADY);
   for (int index = 0; index < 10000; index++) OH_HiTrace_CountTrace("n", index);
   stop_and_read();
   const struct hitrace__source *source = hitrace__reader_source(reader, 0);
@@ -152,12 +159,14 @@ static void times_agree_with_the_kernels_clock(void **state) {
   (void)state;
   enum { COUNT = 200000, SLACK_NS = 5000 };
   assert_int_equal(hitrace_recorder_start(dir, HITRACE_MODE_FULL, 0), 0);
-  for (int index = 0; index < COUNT; index++) OH_HiTrace_CountTrace("t", boot_ns());
+  for (int index = 0; index < COUNT; index++)
+    OH_HiTrace_CountTrace("t", boot_ns());
   stop_and_read();
   int64_t previous_ns = 0;
   for (int index = 0; index < COUNT; index++) {
     const struct hitrace__event *event = hitrace__reader_next(reader);
-    assert_in_range(event->value.integer, previous_ns, event->time_ns + SLACK_NS);
+    assert_in_range(event->value.integer, previous_ns,
+                    event->time_ns + SLACK_NS);
     previous_ns = event->time_ns - SLACK_NS;
   }
 }
@@ -178,7 +187,8 @@ static void short_lived_threads_share_chunks(void **state) {
   stop_and_read();
   uint32_t previous_tid = 0;
   for (int index = 0; index < 300; index++) {
-    const uint32_t tid = expect(HITRACE__READ_COUNTER, 3, "thread", 1)->thread->tid;
+    const uint32_t tid =
+        expect(HITRACE__READ_COUNTER, 3, "thread", 1)->thread->tid;
     assert_int_not_equal(tid, previous_tid);
     previous_tid = tid;
   }
