@@ -171,16 +171,17 @@ static void put_flow(struct state *state, struct hitrace__output *out,
   put_flow_end(state, out, 'f', "take over", moment_of(event));
 }
 
-/* No chain id has all 64 bits, so these never meet the keys of spans. */
+/* No process has this index, so these never meet the keys of tasks. */
 static struct hitrace__key slice_key(uint64_t id) {
   return (struct hitrace__key){UINT64_MAX, id};
 }
 
 static void follow_link(struct state *state, struct hitrace__output *out,
                         const struct hitrace__event *link) {
-  const struct hitrace__key span = {link->id.chain, link->id.span};
-  if (link->detail == HITRACE__LINK_SUBMIT) remember(state, out, span, link);
-  if (link->detail == HITRACE__LINK_RUN) put_flow(state, out, span, link);
+  const struct hitrace__key task = {link->source->process->index,
+                                    link->value.bits};
+  if (link->detail == HITRACE__LINK_SUBMIT) remember(state, out, task, link);
+  if (link->detail == HITRACE__LINK_RUN) put_flow(state, out, task, link);
   if (link->detail == HITRACE__LINK_PARENT ||
       link->detail == HITRACE__LINK_FOLLOWS) {
     put_flow(state, out, slice_key(link->value.bits), link);

@@ -1,0 +1,132 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { test } = require('node:test');
+const { readRecording } = require('../..');
+const { parseText } = require('./support/exported');
+const { cli, exec, hitrace, node, recorded, root, scratchPath, script, start, succeeds } =
+  require('./support/programs');
+
+function emptyDir() {
+  const dir = scratchPath();
+  fs.mkdirSync(dir);
+  return dir;
+}
+
+const record = (source, dir = scratchPath()) => ['record', '-o', dir, process.execPath, script(source)];
+
+test("OpenHarmony's meter walk-through, recorded and exported", async () => {
+  const program = script(() => {
+    const { hiTraceMeter: meter } = require('hitrace');
+    meter.startTrace('myTestAsyncTrace', 1);
+    meter.startTrace('myTestAsyncTrace', 2);
+    meter.finishTrace('myTestAsyncTrace', 1);
+    meter.finishTrace('myTestAsyncTrace', 2);
+    for (let turn = 0; turn < 2; turn++) {
+      meter.startTrace('myTestAsyncTrace', 1);
+      meter.finishTrace('myTestAsyncTrace', 1);
+    }
+    meter.startTrace('myTestCountTrace', 1);
+    meter.traceByValue('myTestCount', 3);
+    meter.traceByValue('myTestCount', 4);
+    meter.finishTrace('myTestCountTrace', 1);
+    console.log(process.pid);
+  });
+  const cwd = emptyDir();
+  const ran = await succeeds(hitrace(['record', '--', process.execPath, program], { cwd }));
+  const [dir] = fs.readdirSync(cwd);
+  assert.match(dir, /^hitrace-\d{8}-\d{6}$/);
+  assert.match(ran.stderr, new RegExp(`hitrace \\w+ .*${dir}`));
+
+  const { stdout } = await succeeds(hitrace(['export', '--format', 'text'], { cwd }));
+  const slice = (letter, id) => `${letter}|PID|H:myTestAsyncTrace|${id}|M62`;
+  assert.deepEqual(
+    parseText(stdout).map(({ marker }) => marker.replace(`|${Number(ran.stdout)}|`, '|PID|')),
+    [
+      ...['S1', 'S2', 'F1', 'F2', 'S1', 'F1', 'S1', 'F1'].map((step) => slice(...step)),
+      'S|PID|H:myTestCountTrace|1|M62',
+      'C|PID|H:myTestCount|3|M62',
+      'C|PID|H:myTestCount|4|M62',
+      'F|PID|H:myTestCountTrace|1|M62',
+    ],
+  );
+});
+
+test('R11: the summary says when no marker was written, and why that may be', async () => {
+  assert.match((await succeeds(hitrace(record('')))).stderr, /no (events|markers)[^]*hiTraceMeter/i);
+  const { stderr } = await succeeds(hitrace(['record', '-o', scratchPath(), 'true']));
+  assert.match(stderr, /no process loaded hitrace/i);
+});
+
+test('record passes on the exit status, a fatal signal, and signals sent to it', async () => {
+  assert.equal((await hitrace(record('process.exit(7)'))).status, 7);
+  assert.equal((await hitrace(record('process.kill(process.pid)'))).signal, 'SIGTERM');
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    const source = `process.on('${signal}', () => process.exit(9));
+      setTimeout(() => {}, 60000); console.log('ready');`;
+    const recorder = start(process.execPath, [cli, ...record(source)], { detached: true });
+    await recorder.printed(/ready/);
+    recorder.child.kill(signal);
+    assert.equal((await recorder.exited).status, 9);
+  }
+});
+
+test('record works from a path with spaces and quotes, and keeps NODE_OPTIONS', async () => {
+  const copy = scratchPath(` it's "here"`);
+  fs.cpSync(path.join(root, 'js'), path.join(copy, 'js'), { recursive: true });
+  for (const name of ['build', 'package.json']) {
+    fs.symlinkSync(path.join(root, name), path.join(copy, name));
+  }
+  const dir = scratchPath();
+  const command = [process.execPath, '-p', 'process.title'];
+  const args = [path.join(copy, 'js/cli/main.js'), 'record', '--ring', '-o', dir, ...command];
+  const { stdout } = await succeeds(node(args, { env: { NODE_OPTIONS: '--title=kept' } }));
+  assert.equal(stdout, 'kept\n');
+  assert.deepEqual(readRecording(dir).processes.map(({ mode }) => mode), ['ring']);
+});
+
+test('a command that cannot start is named, and leaves no directory', async () => {
+  const cwd = emptyDir();
+  const { status, stderr } = await hitrace(['record', './absent'], { cwd });
+  assert.equal(stderr, 'hitrace: cannot run ./absent: no such file or directory\n');
+  assert.deepEqual([status, fs.readdirSync(cwd)], [1, []]);
+});
+
+test('the command does not record itself', async () => {
+  const dir = scratchPath();
+  await succeeds(hitrace(record('', dir)));
+  const before = fs.readdirSync(dir);
+  await succeeds(hitrace(['export'], { env: { HITRACE_DIR: dir } }));
+  assert.deepEqual(fs.readdirSync(dir), before);
+});
+
+test('config gives the flags that build and run a C program', async () => {
+  const source = `#include <hitrace/trace.h>
+    int main(void) { OH_HiTrace_CountTrace("built", 1); return 0; }`;
+  const program = scratchPath();
+  const build = 'cc "$1" $("$2" "$3" config --cflags --libs) -o "$4"';
+  await succeeds(exec('sh', ['-c', build, 'sh', script(source, '.c'), process.execPath, cli, program]));
+  assert.deepEqual((await recorded(program, [])).events.map(({ name }) => name), ['built']);
+});
+
+test('help and the version go to stdout; misuse exits with 2 and names the cause', async () => {
+  assert.match((await succeeds(hitrace(['--help']))).stdout, /config[^]*export[^]*record/);
+  assert.match((await succeeds(hitrace(['export', '-h']))).stdout, /--format FORMAT/);
+  assert.equal((await hitrace(['--version'])).stdout, `${require('../../package.json').version}\n`);
+  const misuses = [
+    [['exprot'], /unknown command "exprot"/],
+    [['export', '--frmat'], /unknown option --frmat/],
+    [['export', '--format', 'xml'], /unknown format "xml"/],
+    [['export'], /no recording here/],
+    [['record'], /nothing to run/],
+    [['config'], /--cflags/],
+  ];
+  const check = async ([args, message]) => {
+    const { status, stdout, stderr } = await hitrace(args, { cwd: emptyDir() });
+    assert.deepEqual([status, stdout], [2, '']);
+    assert.match(stderr, message);
+  };
+  await Promise.all(misuses.map(check));
+});

@@ -1,0 +1,82 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { test } = require('node:test');
+const { readRecording } = require('../..');
+const { parseText } = require('./support/exported');
+const { CHUNK_SIZE, HEADER_SIZE, counter, writeRecording } = require('./support/handmade');
+const { hitrace, scratchPath } = require('./support/programs');
+
+const SECOND_CHUNK = HEADER_SIZE + CHUNK_SIZE;
+const SECOND_EVENT = 64 + 60;
+
+const patch = (offset, ...bytes) => (file) => {
+  const content = fs.readFileSync(file);
+  content.set(bytes, offset);
+  fs.writeFileSync(file, content);
+};
+const cutAt = (size) => (file) => fs.truncateSync(file, size);
+const toFifo = (file) => {
+  fs.rmSync(file);
+  execFileSync('mkfifo', [file]);
+};
+
+const CASES = [
+  ['foreign', (file) => fs.writeFileSync(file, 'hello'), 'FOREIGN', /not a hitrace/, []],
+  ['FIFO', toFifo, 'FOREIGN', /not a regular file/, []],
+  ['newer', patch(8, 2), 'NEWER', /format 2.*newer/, []],
+  ['empty', cutAt(0), 'CUT', /only 0 bytes/, []],
+  ['senseless', patch(16, 1, 0, 0, 0), 'DAMAGED', /damaged header/, []],
+  ['cut', cutAt(SECOND_CHUNK + SECOND_EVENT + 50), 'CUT', /cut short/, [1, 2, 3]],
+  ['garbled', patch(SECOND_CHUNK + SECOND_EVENT + 2, 0, 0), 'DAMAGED', /chunk 1/, [1, 2, 3, 5]],
+  ['oversized', patch(SECOND_CHUNK + 11, 0xff), 'DAMAGED', /chunk 1/, [1, 2, 5]],
+];
+
+for (const [kind, spoil, code, cause, kept] of CASES) {
+  test(`a ${kind} file is named with its cause, and the rest is read`, async () => {
+    const dir = scratchPath();
+    const chunks = [[1, 2], [3, 4], [5]].map((values) => values.map((n) => counter(n, 'n', n)));
+    const file = writeRecording(dir, chunks);
+    spoil(file);
+    if (kept.length === 0) assert.throws(() => readRecording(dir), { code: `ERR_HITRACE_${code}` });
+    writeRecording(dir, [[counter(9, 'n', 9)]]);
+
+    const recording = readRecording(dir);
+    assert.deepEqual([...recording].map(({ value }) => value), [...kept, 9]);
+    assert.deepEqual(recording.problems.map((p) => [p.file, p.code]), [[file, `ERR_HITRACE_${code}`]]);
+
+    const { status, stdout, stderr } = await hitrace(['export', dir]);
+    assert.deepEqual([status, parseText(stdout).length], [1, kept.length + 1]);
+    assert.ok(stderr.startsWith(`hitrace: ${file}: `), stderr);
+    assert.match(stderr, cause);
+  });
+}
+
+test('a missing or empty directory is an error with a code', async () => {
+  const dir = scratchPath();
+  assert.throws(() => readRecording(dir), { code: 'ERR_HITRACE_MISSING' });
+  const { status, stdout, stderr } = await hitrace(['export', dir]);
+  assert.deepEqual([status, stdout], [1, '']);
+  assert.equal(stderr, `hitrace: ${dir}: cannot be read: No such file or directory\n`);
+  fs.mkdirSync(dir);
+  assert.throws(() => readRecording(dir), { code: 'ERR_HITRACE_EMPTY' });
+  for (const bad of [undefined, '', [], 5]) {
+    assert.throws(() => readRecording(bad), { code: 'ERR_INVALID_ARG_TYPE' });
+  }
+});
+
+test('a file that is given twice is read once', () => {
+  const file = writeRecording(scratchPath(), [[counter(1, 'n', 1)]]);
+  fs.copyFileSync(file, path.join(file, '../copy.hitrace'));
+  assert.equal([...readRecording([path.dirname(file), file])].length, 1);
+});
+
+test('more files than stay open at once are all read, in order', () => {
+  const dir = scratchPath();
+  const values = Array.from({ length: 300 }, (_, n) => n);
+  for (const n of values.toReversed()) writeRecording(dir, [[counter(n, 'n', n)]], { pid: 1 });
+  assert.deepEqual([...readRecording(dir)].map(({ value }) => value), values);
+});
