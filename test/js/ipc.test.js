@@ -72,6 +72,41 @@ describe('send', { concurrency: 2 }, () => {
     });
   }
 
+  for (const PEER of ['child', 'worker']) {
+    test(`a seeded storm of messages to a ${PEER} and back keeps every chain`, async () => {
+      const { printed } = await runPeers({
+        env: { PEER },
+        async main({ chain, collect, inChain, peer, print }) {
+          const other =
+            process.env.PEER === 'child'
+              ? require('node:child_process').fork(peer)
+              : new (require('node:worker_threads').Worker)(peer);
+          const send = (other.send ?? other.postMessage).bind(other);
+          const { fail, throws } = require('node:assert');
+          let seed = 5;
+          const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+          const answers = collect(other, 2000, (letters) => letters + chain());
+          for (let count = 0; count < 2000; count++) {
+            const letter = 'ABC-'[random(4)];
+            // Some span several reads, and some are never sent.
+            const padding = 'x'.repeat(random(50) === 0 ? random(200_000) : 0);
+            if (random(20) === 0) inChain('C', () => throws(() => send({ toJSON: fail })));
+            inChain(letter, () => send(letter + padding));
+            if (random(30) === 0) await new Promise(setImmediate);
+          }
+          print([...new Set(await answers)].sort());
+          await (other.disconnect ?? other.terminate).call(other);
+        },
+        peer({ chain }) {
+          const { parentPort } = require('node:worker_threads');
+          const send = parentPort?.postMessage.bind(parentPort) ?? process.send.bind(process);
+          (parentPort ?? process).on('message', (text) => send(text[0] + chain()));
+        },
+      });
+      assert.deepEqual(printed, ['---', 'AAA', 'BBB', 'CCC']);
+    });
+  }
+
   test('a Node peer without hitrace gets messages and handles as they were sent', async () => {
     const printed = await sameAsUntraced({
       bare: true,

@@ -235,6 +235,27 @@ describe('workers', { concurrency: 2 }, () => {
     });
   }
 
+  test('a worker that throws has failed, and one that is terminated has not', async () => {
+    const { events } = await runPeers({
+      async main({ inChain, print }) {
+        const { Worker } = require('node:worker_threads');
+        const start = (source) => inChain('A', () => new Worker(source, { eval: true }));
+        const thrower = start('throw new Error()').on('error', () => {});
+        await new Promise((resolve) => thrower.on('exit', resolve));
+        const spinner = start('for (;;);');
+        await require('node:events').once(spinner, 'online');
+        print(await spinner.terminate());
+      },
+    });
+    assert.deepEqual(
+      events.filter(({ type }) => type === 'asyncEnd').map(({ name, error }) => [name, error]),
+      [
+        ['worker', 'exit status 1'],
+        ['worker', undefined],
+      ],
+    );
+  });
+
   test('classes, errors and ESM names are as before', async () => {
     const printed = await sameAsUntraced({
       async main({ inChain, print }) {

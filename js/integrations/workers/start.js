@@ -8,6 +8,7 @@ const { subscribe } = require('node:diagnostics_channel');
 const { basename } = require('node:path');
 const threads = require('node:worker_threads');
 const { setRoot } = require('../../current');
+const { Field } = require('../../requests');
 const { close } = require('../../slices');
 const { ownSymbol } = require('../http/classes');
 const { join, noteOf, openSend } = require('../messages/note');
@@ -104,10 +105,17 @@ function closeAtExit(worker, slice) {
   const key = ownSymbol(worker, 'kHandle');
   if (key === undefined) return close(slice, false);
   const handle = worker[key];
-  const { onexit } = handle;
+  const { onexit, stopThread } = handle;
+  // `terminate` gives exit status 1, but is an ordinary way to end a worker.
+  let wasStopped = false;
+  handle.stopThread = () => {
+    wasStopped = true;
+    return stopThread.call(handle);
+  };
   handle.onexit = (/** @type {unknown[]} */ ...args) => {
     const status = /** @type {number} */ (args[0]);
-    close(slice, status !== 0, ['process.exit.code', status]);
+    const cause = status === 0 || wasStopped ? undefined : `exit status ${status}`;
+    close(slice, cause !== undefined, [Field.ERROR, cause, 'process.exit.code', status]);
     return Reflect.apply(onexit, handle, args);
   };
 }
@@ -133,6 +141,8 @@ function traceNewWorkers() {
 function isBeforeScript(parentPort) {
   if (parentPort.listenerCount('message') > 0) return false;
   if (Reflect.get(module, 'isPreloading')) return true;
+  // Node runs no --import before such a script.
+  if (process.argv[1] === '[worker eval]') return false;
   const options = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
   return require.main === undefined && /(^|\s)"?--import\b/.test(options);
 }
