@@ -1,3 +1,5 @@
+export * as hiAppEvent from './app-event';
+export * as hilog from './hilog';
 export * as hiTraceChain from './chain';
 export * as hiTraceMeter from './meter';
 export * as recorder from './recorder';

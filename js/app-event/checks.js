@@ -1,0 +1,129 @@
+'use strict';
+
+// hiAppEvent's rules for names and values, and its errors.
+
+const { describe } = require('../warn');
+
+const Code = Object.freeze({
+  TYPE: '401',
+  DISABLED: '11100001',
+  DOMAIN: '11101001',
+  NAME: '11101002',
+  PARAM_COUNT: '11101003',
+  STRING_SIZE: '11101004',
+  KEY: '11101005',
+  ARRAY_LENGTH: '11101006',
+  CUSTOM_COUNT: '11101007',
+  WATCHER_NAME: '11102001',
+  FILTER_DOMAIN: '11102002',
+  ROW: '11102003',
+  SIZE: '11102004',
+  TIME_OUT: '11102005',
+  MAX_STORAGE: '11103001',
+  HOLDER_LIMIT: '11104001',
+});
+
+const DOMAIN_RULE =
+  'up to 32 letters, digits and underscores, starting with a letter and not ending in _';
+const NAME_RULE = 'letters, digits and underscores, starting with a letter or $ and not ending in _';
+const MAX_QUOTED_LENGTH = 64;
+
+/** @type {(text: string) => boolean} */
+const isDomain = (text) => text.length <= 32 && /^[a-z](\w*[a-z\d])?$/i.test(text);
+
+/** @type {(text: string) => boolean} */
+const isKey = (text) => text.length <= 32 && /^[a-z$](\w*[a-z\d])?$/i.test(text);
+
+/** @type {(text: string) => boolean} */
+const isName = (text) =>
+  text.length <= 48 && /^(hiappevent\.)?[a-zA-Z$](\w*[a-zA-Z\d])?$/.test(text);
+
+/** @type {(value: any) => boolean} */
+const isEventType = (value) => Number.isInteger(value) && value >= 1 && value <= 4;
+
+/** @type {(text: string) => string} */
+const quote = (text) =>
+  JSON.stringify(text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}…` : text);
+
+/** @type {(code: string, call: string, cause: string) => Error & { code: string }} */
+const failure = (code, call, cause) =>
+  Object.assign(new Error(`hiAppEvent.${call}: ${cause}`), { code });
+
+/** @type {(code: string, call: string, argument: string, rule: string, value: unknown) => Error} */
+function badValue(code, call, argument, rule, value) {
+  const got = typeof value === 'string' ? quote(value) : describe(value);
+  return failure(code, call, `${quote(argument)} must be ${rule}, got ${got}`);
+}
+
+/**
+ * Throws 401 unless `value` is of `type`.
+ *
+ * @param {string} call
+ * @param {string} argument
+ * @param {'string' | 'number' | 'boolean' | 'function' | 'object' | 'array'} type
+ * @param {unknown} value
+ * @returns {any} `value`
+ */
+function expectType(call, argument, type, value) {
+  const found = Array.isArray(value) ? 'array' : typeof value;
+  if (found === type && value !== null) return value;
+  throw badValue(Code.TYPE, call, argument, `${/^[ao]/.test(type) ? 'an' : 'a'} ${type}`, value);
+}
+
+/**
+ * As expectType, for a property that may be absent. One that holds `undefined` is not.
+ *
+ * @type {(call: string, object: any, key: string, type: Parameters<expectType>[2]) => any}
+ */
+const optional = (call, object, key, type) =>
+  key in object ? expectType(call, key, type, object[key]) : undefined;
+
+/** @type {(call: string, argument: string, value: unknown) => number} */
+function expectEventType(call, argument, value) {
+  if (isEventType(value)) return Number(value);
+  throw badValue(Code.TYPE, call, argument, 'an EventType, 1 to 4', value);
+}
+
+/**
+ * @param {string} call
+ * @param {string} domain
+ * @param {string} [name]
+ * @returns {Error | undefined}
+ */
+function checkDomainAndName(call, domain, name) {
+  if (!isDomain(domain)) return badValue(Code.DOMAIN, call, 'domain', DOMAIN_RULE, domain);
+  if (name === undefined || isName(name)) return undefined;
+  return badValue(Code.NAME, call, 'name', `up to 48 ${NAME_RULE}`, name);
+}
+
+/** @type {(call: string, key: string) => Error} */
+const badKey = (call, key) => badValue(Code.KEY, call, 'a key', `up to 32 ${NAME_RULE}`, key);
+
+/**
+ * @param {number} errno Negative.
+ * @param {string} call
+ * @param {string} action
+ */
+function systemFailure(errno, call, action) {
+  const known = require('node:util').getSystemErrorMap().get(errno);
+  const code = require('node:util').getSystemErrorName(errno);
+  const cause =
+    code === 'EDESTADDRREQ' ? 'HITRACE_EVENT_DIR, XDG_STATE_HOME and HOME are unset' : known?.[1];
+  return failure(code, call, `cannot ${action}: ${cause ?? code}`);
+}
+
+module.exports = {
+  Code,
+  DOMAIN_RULE,
+  badKey,
+  badValue,
+  checkDomainAndName,
+  expectEventType,
+  expectType,
+  failure,
+  isDomain,
+  isKey,
+  optional,
+  quote,
+  systemFailure,
+};

@@ -1,0 +1,43 @@
+// OpenHarmony's module names. List "hitrace/ohos" under `types` in tsconfig.json.
+
+declare module '@kit.PerformanceAnalysisKit' {
+  export { hiAppEvent, hilog, hiTraceChain, hiTraceMeter } from 'hitrace';
+  export { default as bytrace } from '@ohos.bytrace';
+}
+
+declare module '@ohos.hiTraceChain' {
+  export { hiTraceChain as default } from 'hitrace';
+}
+
+declare module '@ohos.hiTraceMeter' {
+  export { hiTraceMeter as default } from 'hitrace';
+}
+
+declare module '@ohos.hilog' {
+  export { hilog as default } from 'hitrace';
+}
+
+declare module '@ohos.hiviewdfx.hiAppEvent' {
+  export { hiAppEvent as default } from 'hitrace';
+}
+
+declare module '@ohos.bytrace' {
+  /** The forerunner of hiTraceMeter. */
+  namespace bytrace {
+    function startTrace(name: string, taskId: number, expectedTime?: number): void;
+    function finishTrace(name: string, taskId: number): void;
+    function traceByValue(name: string, count: number): void;
+  }
+  export default bytrace;
+}
+
+declare module '@ohos.base' {
+  export interface BusinessError<T = void> extends Error {
+    /** A number by OpenHarmony's types. From hiAppEvent it is a string, there and here. */
+    code: number;
+    data?: T;
+  }
+  export type Callback<T> = (data: T) => void;
+  export type ErrorCallback<T extends Error = BusinessError> = (err: T) => void;
+  export type AsyncCallback<T, E = void> = (err: BusinessError<E>, data: T) => void;
+}
