@@ -48,7 +48,8 @@ const isCapture = (/** @type {string[]} */ args) =>
  */
 function parse(command, args) {
   if (command.parsesItself) {
-    return { values: { help: args.includes('--help') || args.includes('-h') }, positionals: [], args };
+    const help = args.includes('--help') || args.includes('-h');
+    return { values: { help }, positionals: [], args };
   }
   /** @type {Record<string, Option>} */
   const options = { ...command.options, help: HELP };

@@ -35,7 +35,7 @@ function findRecordings(paths) {
   const named = [process.env.HITRACE_DIR, '.'].find((dir) => dir && holdsRecording(dir));
   const found = named ? [named] : entriesOf('.').filter(holdsRecording);
   if (found.length === 0) {
-    throw new UsageError("no recording here; name its directory, or make one with 'hitrace record'");
+    throw new UsageError("no recording here; name its directory, or run 'hitrace record'");
   }
   if (found.length > 1) {
     const listed = found.slice(-MAX_LISTED).map(shellWord).join(', ');

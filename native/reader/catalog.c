@@ -91,7 +91,8 @@ static uint32_t find_boot(struct hitrace__reader *reader,
   struct boot *boot = number != HITRACE__NO_NAME
                           ? hitrace__array_push(&reader->boots, sizeof *boot)
                           : NULL;
-  if (hitrace__need(reader, boot) == NULL) return HITRACE__NO_NAME;
+  hitrace__need(reader, boot);
+  if (boot == NULL) return HITRACE__NO_NAME;
   boot->wall_offset_ns = hitrace__sane_wall_offset(header->wall_offset_ns);
 
   int64_t *origin = &reader->overview.wall_offset_ns;

@@ -1,5 +1,7 @@
 #include "reader/escape.h"
 
+#include "core/log_escape.h"
+
 enum style { STYLE_UTF8, STYLE_JSON, STYLE_LINE, STYLE_FIELD };
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
@@ -9,30 +11,6 @@ static inline bool is_plain_ascii(unsigned char byte, enum style style) {
   if (byte < ' ' || byte > '~') return false;
   if (style == STYLE_JSON) return byte != '"' && byte != '\\' && byte != '<';
   return style == STYLE_LINE || (byte != '|' && byte != '\\');
-}
-
-/* Returns the size of the character at `bytes`, or 0 if it is invalid. */
-static size_t decode(const unsigned char *bytes, size_t left, uint32_t *code) {
-  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  *code = bytes[0];
-  if (*code < 0x80) return 1;
-  if (*code < 0xc0 || *code >= 0xf8) return 0;
-
-  const size_t size = 2 + (size_t)(*code >= 0xe0) + (size_t)(*code >= 0xf0);
-  if (size > left) return 0;
-  *code &= 0x7fU >> size;
-  for (size_t i = 1; i < size; i++) {
-    if ((bytes[i] & 0xc0) != 0x80) return 0;
-    *code = *code << 6 | (bytes[i] & 0x3f);
-  }
-  const bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-  return *code < smallest[size] || *code > 0x10ffff || surrogate ? 0 : size;
-}
-
-/* C1 controls, line separators, and what reorders the text after it. */
-static bool disturbs_a_line(uint32_t code) {
-  return code < 0xa0 || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069);
 }
 
 static void put_escape(struct hitrace__output *out, uint32_t code,
@@ -54,8 +32,9 @@ static void put_escape(struct hitrace__output *out, uint32_t code,
 static size_t put_character(struct hitrace__output *out, const char *data,
                             size_t left, enum style style) {
   uint32_t code = 0;
-  const size_t size = decode((const unsigned char *)data, left, &code);
-  if (size != 0 && (style == STYLE_UTF8 || !disturbs_a_line(code))) {
+  const size_t size = hitrace__decode_utf8(data, left, &code);
+  const bool plain = code >= 0x80 && !hitrace__disturbs_a_line(code);
+  if (size != 0 && (style == STYLE_UTF8 || plain)) {
     hitrace__put_bytes(out, data, size);
   } else if (size != 0) {
     put_escape(out, code, style);

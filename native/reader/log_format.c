@@ -1,6 +1,7 @@
 /* Log lines, laid out as the process itself prints them. */
 #include <time.h>
 
+#include "core/log_escape.h"
 #include "reader/escape.h"
 #include "reader/export.h"
 
@@ -10,7 +11,6 @@ enum {
   ID_WIDTH = 5,
   COLUMN_WIDTH = 31,
   DOMAIN_DIGITS = 5,
-  CHAIN_DIGITS = 15,
   LOG_TYPE_SHIFT = 8,
   FLAG_DONOT_CREATE_SPAN = 0x02,
   FLAG_DISABLE_LOG = 0x10,
@@ -42,21 +42,45 @@ static void end_column(struct hitrace__output *out, size_t start,
   hitrace__put(out, "  ");
 }
 
+/* Text can pass neither for an id prefix nor, in a column, for the next one. */
+static void put_words(struct hitrace__output *out, struct hitrace__text text,
+                      bool in_column) {
+  size_t start = 0;
+  for (size_t at = 0; at < text.size; at++) {
+    const char *rest = text.data + at;
+    const size_t left = text.size - at;
+    const bool ends_column =
+        in_column && left > 1 && memcmp(rest, "  ", 2) == 0;
+    if (!ends_column && !hitrace__mimics_prefix(rest, left)) continue;
+    hitrace__put_line(out,
+                      (struct hitrace__text){text.data + start, at - start});
+    hitrace__put(out, ends_column ? "\\x20" : "\\x5b");
+    start = at + 1;
+  }
+  if (start == text.size) return;
+  hitrace__put_line(
+      out, (struct hitrace__text){text.data + start, text.size - start});
+}
+
+static bool is_from_app(const struct hitrace__event *log) {
+  return log->detail >> LOG_TYPE_SHIFT == 0;
+}
+
 static void put_source(struct hitrace__output *out,
                        const struct hitrace__event *event) {
-  hitrace__put(out, event->detail >> LOG_TYPE_SHIFT == 0 ? "A" : "C");
+  hitrace__put(out, is_from_app(event) ? "A" : "C");
   for (int digit = DOMAIN_DIGITS - 1; digit >= 0; digit--) {
     hitrace__put_char(
         out, "0123456789ABCDEF"[(event->value.bits >> 4 * digit) & 0xf]);
   }
   hitrace__put_char(out, '/');
-  hitrace__put_line(out, event->name);
+  put_words(out, event->name, true);
 }
 
 static void put_prefix(struct hitrace__output *out,
                        const struct hitrace__read_id *id) {
   hitrace__put_char(out, '[');
-  hitrace__put_hex(out, id->chain, CHAIN_DIGITS);
+  hitrace__put_hex(out, id->chain, HITRACE__CHAIN_DIGITS);
   if ((id->flags & FLAG_DONOT_CREATE_SPAN) == 0) {
     hitrace__put_char(out, ' ');
     hitrace__put_hex(out, id->span, 0);
@@ -81,7 +105,7 @@ static void put_event(void *state, const struct hitrace__event *event,
   put_source(out, event);
   end_column(out, start, COLUMN_WIDTH);
   start = out->size;
-  hitrace__put_line(out, hitrace__text_of(thread->process->name));
+  put_words(out, hitrace__text_of(thread->process->name), true);
   end_column(out, start, COLUMN_WIDTH);
   hitrace__put_char(out, hitrace__log_letter(event));
   hitrace__put(out, "  ");
@@ -90,7 +114,14 @@ static void put_event(void *state, const struct hitrace__event *event,
   if (event->id.valid && (event->id.flags & FLAG_DISABLE_LOG) == 0) {
     put_prefix(out, &event->id);
   }
-  hitrace__put_line(out, message);
+  const size_t own = is_from_app(event)
+                         ? 0
+                         : hitrace__own_words_size(message.data, message.size);
+  if (own != 0) {
+    hitrace__put_line(out, (struct hitrace__text){message.data, own});
+    message = (struct hitrace__text){message.data + own, message.size - own};
+  }
+  put_words(out, message, false);
   hitrace__put_char(out, '\n');
 }
 

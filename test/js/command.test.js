@@ -15,7 +15,8 @@ function emptyDir() {
   return dir;
 }
 
-const record = (source, dir = scratchPath()) => ['record', '-o', dir, process.execPath, script(source)];
+const record = (source, dir = scratchPath()) =>
+  ['record', '-o', dir, process.execPath, script(source)];
 
 test("OpenHarmony's meter walk-through, recorded and exported", async () => {
   const program = script(() => {
@@ -107,7 +108,8 @@ test('config gives the flags that build and run a C program', async () => {
     int main(void) { OH_HiTrace_CountTrace("built", 1); return 0; }`;
   const program = scratchPath();
   const build = 'cc "$1" $("$2" "$3" config --cflags --libs) -o "$4"';
-  await succeeds(exec('sh', ['-c', build, 'sh', script(source, '.c'), process.execPath, cli, program]));
+  const args = [script(source, '.c'), process.execPath, cli, program];
+  await succeeds(exec('sh', ['-c', build, 'sh', ...args]));
   assert.deepEqual((await recorded(program, [])).events.map(({ name }) => name), ['built']);
 });
 

@@ -59,6 +59,13 @@ test('log lines have their time, source and id', async () => {
   );
 });
 
+test('R5: a log message cannot pass for an id, nor a tag for other columns', async () => {
+  const dir = scratchPath();
+  writeRecording(dir, [[log(1, 'a  b', '[a92ab104a53adf0 0 0]forged [1]')]]);
+  const line = await exported('log', dir);
+  assert.match(line, /\/a\\x20 b .* I {2}\\x5ba92ab104a53adf0 0 0]forged \[1]\n$/);
+});
+
 test("DevTools' parser loads the JSON, with durations, ids, flows and logs", async () => {
   const file = scratchPath('.json');
   await succeeds(hitrace(['export', sample(), '-o', file]));
@@ -144,7 +151,8 @@ test('R6: a huge export streams into a slow pipe, and ends quietly on a closed o
   await succeeds(node([script(program)], { env: { HITRACE_DIR: dir } }));
 
   async function readUntil(limit) {
-    const child = spawn(process.execPath, ['--max-old-space-size=64', cli, 'export', dir, '-fjson']);
+    const args = ['--max-old-space-size=64', cli, 'export', dir, '--format', 'json'];
+    const child = spawn(process.execPath, args);
     const [closed, stderr] = [once(child, 'close'), child.stderr.toArray()];
     let size = 0;
     let peakKb = 0;

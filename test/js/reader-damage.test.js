@@ -36,7 +36,7 @@ const CASES = [
 ];
 
 for (const [kind, spoil, code, cause, kept] of CASES) {
-  test(`a ${kind} file is named with its cause, and the rest is read`, async () => {
+  test(`${kind} file: it is named with the cause, and the rest is read`, async () => {
     const dir = scratchPath();
     const chunks = [[1, 2], [3, 4], [5]].map((values) => values.map((n) => counter(n, 'n', n)));
     const file = writeRecording(dir, chunks);
@@ -46,7 +46,8 @@ for (const [kind, spoil, code, cause, kept] of CASES) {
 
     const recording = readRecording(dir);
     assert.deepEqual([...recording].map(({ value }) => value), [...kept, 9]);
-    assert.deepEqual(recording.problems.map((p) => [p.file, p.code]), [[file, `ERR_HITRACE_${code}`]]);
+    const problems = recording.problems.map((problem) => [problem.file, problem.code]);
+    assert.deepEqual(problems, [[file, `ERR_HITRACE_${code}`]]);
 
     const { status, stdout, stderr } = await hitrace(['export', dir]);
     assert.deepEqual([status, parseText(stdout).length], [1, kept.length + 1]);

@@ -1,6 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
 const { test } = require('node:test');
 const { jsonSlices, textLines } = require('./support/exported');
 const { asyncBegin, asyncEnd, begin, counter, end, link, writeRecording } =
@@ -91,7 +92,8 @@ test('R3: a tiny ring with a noisy and a quiet thread', async () => {
   const env = { HITRACE_MODE: 'ring', HITRACE_SIZE_KB: '256' };
   const { dir, events } = await recordedScript(program, { env });
   const ends = events.filter(({ type }) => type === 'end');
-  assert.deepEqual(ends.map(({ name, duration }) => [name, duration > 0]), [['', false], ['quiet', true]]);
+  const paired = ends.map(({ name, duration }) => [name, duration > 0]);
+  assert.deepEqual(paired, [['', false], ['quiet', true]]);
   assert.ok(events.every(({ type, name }) => type !== 'counter' || name === 'noise'));
   const lost = (100_004 - events.length).toLocaleString('en-US');
   assert.match((await hitrace(['export', dir])).stderr, new RegExp(`oldest ${lost} events`));
@@ -186,4 +188,17 @@ test('an open slice stays a parent however many spans go by', async () => {
   const { stdout } = await succeeds(node([script(program)], { env: { HITRACE_DIR: dir } }));
   const [long, last] = await jsonSlices(dir, '--chain', stdout.trim());
   assert.deepEqual([last.name, last.parentSliceId], ['last', long.sliceId]);
+});
+
+test('past the limit of open slices, the oldest are given up with a message', async () => {
+  const dir = scratchPath();
+  const program = `const { hiTraceMeter: meter } = require('hitrace');
+    for (let i = 0; i < 250002; i++) meter.startTrace('a', i);
+    for (const i of [0, 1, 2]) meter.finishTrace('a', i);`;
+  await succeeds(node([script(program)], { env: { HITRACE_DIR: dir } }));
+  const file = scratchPath('.txt');
+  const { stderr } = await succeeds(hitrace(['export', dir, '-o', file]));
+  assert.match(stderr, /too many slices open at once \(the limit is 250000\)/);
+  const taskOf = (marker) => marker.split('|')[3];
+  assert.deepEqual(fs.readFileSync(file, 'latin1').match(/: F\|.*/g).map(taskOf), ['2']);
 });

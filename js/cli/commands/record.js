@@ -55,11 +55,12 @@ function recordingEnvironment(dir, ring) {
   // First, so that the user's own preloads are traced too.
   const preload = `--require "${register.replace(/["\\]/g, '\\$&')}"`;
   const { NODE_OPTIONS = '', HITRACE_MODE } = process.env;
+  const isPreloaded = NODE_OPTIONS.includes(preload);
   return {
     ...process.env,
     HITRACE_DIR: path.resolve(dir),
     HITRACE_MODE: ring ? 'ring' : HITRACE_MODE || 'full',
-    NODE_OPTIONS: NODE_OPTIONS.includes(preload) ? NODE_OPTIONS : `${preload} ${NODE_OPTIONS}`.trim(),
+    NODE_OPTIONS: isPreloaded ? NODE_OPTIONS : `${preload} ${NODE_OPTIONS}`.trim(),
   };
 }
 
