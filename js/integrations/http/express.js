@@ -26,19 +26,25 @@ function matchMount(layer, path) {
   return { path: found[0], params };
 }
 
-/** @param {Match} match */
-function patternOf({ path, params }) {
+/**
+ * Express keeps no text of a router's pattern, so we put names back in place of values.
+ *
+ * @param {any} layer
+ * @param {Match} match
+ */
+function patternOf(layer, { path, params }) {
   const segments = path.replace(/\/$/, '').split('/');
-  const texts = segments.map(decodeURIComponent);
-  // From the end, since `/users/:id` can match `/users/users`.
-  let end = texts.length;
-  for (const [name, value] of Object.entries(params).reverse()) {
+  const pattern = [...segments];
+  /** @param {number} at A value can equal a fixed segment, as in `/users/users`. */
+  const canVary = (at) => matchMount(layer, segments.toSpliced(at, 1, '0').join('/')) !== undefined;
+  for (const [name, value] of Object.entries(params)) {
     if (value === undefined) continue;
-    end = texts.slice(0, end).lastIndexOf(/** @type {string} */ (value));
-    if (end < 0) return '/*';
-    segments[end] = `:${name}`;
+    const places = [...pattern.keys()].filter((at) => decodeURIComponent(pattern[at]) === value);
+    const place = places.length === 1 ? places[0] : places.find(canVary);
+    if (place === undefined) return '/*';
+    pattern[place] = `:${name}`;
   }
-  return segments.join('/');
+  return pattern.join('/');
 }
 
 /**
@@ -54,7 +60,7 @@ function findMounts(layers, route, path) {
     if (match === undefined) continue;
     const rest = path.slice(match.path.replace(/\/$/, '').length) || '/';
     const inner = findMounts(layer.handle.stack, route, rest);
-    if (inner !== undefined) return patternOf(match) + inner;
+    if (inner !== undefined) return patternOf(layer, match) + inner;
   }
   return undefined;
 }

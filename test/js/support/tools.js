@@ -34,6 +34,7 @@ const TOOLS = {
   'jaeger-all-in-one': { conda: ['jaeger-all-in-one=1.31'] },
   'musl-gcc': { apt: 'musl-tools' },
   node26: { conda: ['nodejs=26'], programs: ['node'], pinned: true },
+  openssl: { apt: 'openssl' },
   'otel-tui': { conda: ['otel-tui'] },
   'pkg-config': { apt: 'pkg-config' },
   protoc: { apt: 'protobuf-compiler' },
