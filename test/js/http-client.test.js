@@ -128,7 +128,8 @@ test('a slice closes however its call ends', async () => {
       unread.destroy();
       await once(http.request(`${url}/unsent`).destroy(), 'error');
       assert.throws(() => http.request(`${url}/odd`, { headers: ['a'] }), /headers/);
-      await once(server.close(), 'close', server.closeAllConnections());
+      server.closeAllConnections();
+      await once(server.close(), 'close');
       await viaHttp('/refused');
     });
   });

@@ -15,7 +15,7 @@ test('C1: each request on a socket has its own chain, kept alive or pipelined', 
         response.on('finish', () => assert.equal(chain(), own));
         const answer = () => {
           response.write('x', () => assert.equal(chain(), own));
-          response.end(request.url);
+          response.end(`\n${request.url}`);
         };
         if (request.url === '/3') setTimeout(answer, 20);
         else answer();

@@ -33,7 +33,7 @@ test('C2, C3: streams of one session keep their own chains, in both APIs', async
       await once(stream, 'close');
     };
     await Promise.all(['a', 'b', undefined, 'c'].map(call));
-    await once(session, 'close', session.close());
+    session.close();
     return { checks, port };
   });
   assert.equal(result.checks, 4 * 11);
@@ -66,7 +66,7 @@ test('a stream closes its slices however it ends', async () => {
     }
     assert.throws(() => session.request('text'), { code: 'ERR_INVALID_ARG_TYPE' });
     assert.throws(() => session.request({ ':path': '/bad', ':bad': 1 }), /pseudoheader/);
-    await once(session, 'close', session.close());
+    session.close();
   });
   const expected = [
     ['/500', 500, 'HTTP 500'],

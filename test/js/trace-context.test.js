@@ -3,9 +3,11 @@
 // The rules of W3C Trace Context, on a service that calls another, and in carriers.
 
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
 const { test } = require('node:test');
 const { traced } = require('./support/http');
-const { node, script, succeeds } = require('./support/programs');
+const { node, root, script, succeeds } = require('./support/programs');
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const PARENT = '53995c3f42cd8ad8';
@@ -194,4 +196,10 @@ test('a bad carrier gets a warning and no exception', async () => {
   const { stdout, stderr } = await succeeds(node([program]));
   assert.equal(stdout, 'true\n'.repeat(3));
   assert.match(stderr, /^.*inject: "carrier" must be an object, got 7\n.*extract: "carrier".*\n$/);
+});
+
+test('the example in docs/propagation.md runs', async () => {
+  const page = fs.readFileSync(path.join(root, 'docs/propagation.md'), 'utf8');
+  const { stdout } = await succeeds(node([script(/```js\n(.*?)```/s.exec(page)[1])]));
+  assert.equal(stdout, 'true\n');
 });

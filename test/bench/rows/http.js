@@ -1,0 +1,129 @@
+'use strict';
+
+// The CPU time, user and system, of a server process. Its load comes from another.
+
+const assert = require('node:assert/strict');
+const { fork } = require('node:child_process');
+const { once } = require('node:events');
+const { assertRecorded } = require('../measure');
+
+const REQUESTS = 40_000;
+const NAMES = ['parse', 'authorise', 'query', 'render'];
+const SLICES_PER_REQUEST = NAMES.length + 1;
+
+const step = async () => {};
+
+/** Ten awaits and four slices. */
+function createHandler(begin = () => {}, end = () => {}) {
+  let taskId = 0;
+  return async (_request, response) => {
+    const task = ++taskId;
+    await step();
+    for (const name of NAMES) {
+      const slice = begin(name, task);
+      await step();
+      await step();
+      end(name, task, slice);
+    }
+    await step();
+    response.end('hello!');
+  };
+}
+
+/** Returns the microseconds for one request, and how many were served in all. */
+async function measure(handler, scale) {
+  const server = require('node:http').createServer({ keepAliveTimeout: 0 }, handler);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const load = fork(require.resolve('../http-load'), [server.address().port]);
+  load.on('exit', (status) => assert.equal(status, 0, 'the status of the load generator'));
+  const serve = (count) => {
+    load.send(count);
+    return once(load, 'message');
+  };
+
+  const count = Math.ceil(REQUESTS * scale);
+  const warmUps = Math.ceil(count / 2);
+  await serve(warmUps);
+  const before = process.cpuUsage();
+  await serve(count);
+  const { user, system } = process.cpuUsage(before);
+  load.disconnect();
+  await once(load, 'exit');
+  return { micros: (user + system) / count, total: warmUps + count };
+}
+
+async function untraced({ scale }) {
+  return (await measure(createHandler(), scale)).micros;
+}
+
+async function withStorage({ scale }) {
+  const storage = new (require('node:async_hooks').AsyncLocalStorage)();
+  const handler = createHandler(() => assert(storage.getStore()));
+  const inStorage = (request, response) => storage.run({}, handler, request, response);
+  return (await measure(inStorage, scale)).micros;
+}
+
+async function withHitrace({ dir, scale }) {
+  require('../../../js/register');
+  const { hiTraceMeter, recorder } = require('../../..');
+  recorder.start({ dir });
+  const handler = createHandler(
+    (name, task) => hiTraceMeter.startTrace(name, task),
+    (name, task) => hiTraceMeter.finishTrace(name, task),
+  );
+  const { micros, total } = await measure(handler, scale);
+  recorder.stop();
+  const isSlice = ({ type, chainId, duration }) =>
+    type === 'asyncEnd' && chainId !== 0n && duration !== undefined;
+  assertRecorded(dir, total * SLICES_PER_REQUEST, isSlice);
+  return micros;
+}
+
+/** Its exporter only counts, so encoding and sending spans cost it nothing here. */
+async function withOpenTelemetry({ scale }) {
+  const { registerInstrumentations } = require('@opentelemetry/instrumentation');
+  const { HttpInstrumentation } = require('@opentelemetry/instrumentation-http');
+  const { BatchSpanProcessor } = require('@opentelemetry/sdk-trace-base');
+  const { NodeTracerProvider } = require('@opentelemetry/sdk-trace-node');
+  let exported = 0;
+  const exporter = {
+    export(spans, done) {
+      exported += spans.length;
+      done({ code: 0 });
+    },
+    shutdown: async () => {},
+  };
+  const provider = new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter)] });
+  provider.register();
+  registerInstrumentations({ instrumentations: [new HttpInstrumentation()] });
+  const tracer = provider.getTracer('bench');
+  const handler = createHandler(
+    (name) => tracer.startSpan(name),
+    (_name, _task, span) => span.end(),
+  );
+  const { micros, total } = await measure(handler, scale);
+  await provider.shutdown();
+  assert.equal(exported, total * SLICES_PER_REQUEST, 'spans exported');
+  return micros;
+}
+
+module.exports = [
+  {
+    name: 'http',
+    title: 'CPU for an HTTP request with ten awaits and four slices',
+    unit: 'µs',
+    sides: {
+      untraced,
+      AsyncLocalStorage: withStorage,
+      hitrace: withHitrace,
+      OpenTelemetry: withOpenTelemetry,
+    },
+    targets: [
+      {
+        of: 'what hitrace adds / what OpenTelemetry adds',
+        ratio: (m) => (m.hitrace - m.untraced) / (m.OpenTelemetry - m.untraced),
+        atMost: parseInt(process.versions.node, 10) < 26 ? 0.2 : 0.1,
+      },
+    ],
+  },
+];
