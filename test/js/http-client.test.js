@@ -192,7 +192,8 @@ test('upgrades, tunnels and 100-continue carry the chain both ways', async () =>
       const onUpgrade = (_status, _headers, socket) => resolve(socket.destroy());
       const handler = { onConnect() {}, onError: reject, onUpgrade };
       const options = { origin: url, path: '/undici', method: 'GET', upgrade: 'x' };
-      within('e', () => globalThis[Symbol.for('undici.globalDispatcher.1')].dispatch(options, handler));
+      const dispatcher = globalThis[Symbol.for('undici.globalDispatcher.1')];
+      within('e', () => dispatcher.dispatch(options, handler));
     });
     return seen.join();
   });

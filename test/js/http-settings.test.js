@@ -74,13 +74,13 @@ test('HITRACE_PROPAGATE limits the hosts that get the header, but not the slices
 });
 
 test('each integration has a switch of its own', async () => {
-  for (const [variable, expected, clientCount, serverCount] of [
+  for (const [variable, expected, ...counts] of [
     ['HITRACE_HTTP', 'fetch http2', 2, 1],
     ['HITRACE_HTTP2', 'http fetch proxied', 3, 3],
     ['HITRACE_FETCH', 'http http2 proxied', 3, 4],
   ]) {
     const { result, clients, servers } = await traced(callEach, { env: { [variable]: 'off' } });
-    assert.deepEqual([result, clients.length, servers.length], [expected, clientCount, serverCount]);
+    assert.deepEqual([result, clients.length, servers.length], [expected, ...counts]);
   }
 });
 

@@ -48,7 +48,7 @@ test('C2, C3: streams of one session keep their own chains, in both APIs', async
 });
 
 test('a stream closes its slices however it ends', async () => {
-  const { clients, servers } = await traced(async ({ assert, listen, once, within }) => {
+  const { clients, servers } = await traced(async ({ assert, listen, within }) => {
     const http2 = require('node:http2');
     const streams = {};
     const server = http2.createServer().on('stream', (stream, { ':path': path }) => {

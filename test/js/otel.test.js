@@ -106,7 +106,8 @@ for (const [order, nodeArgs] of [
       assert.doesNotMatch(traceId, /^0{17}/);
     });
     assert.match(ignored, /^[\da-f]{15}$/);
-    assert.deepEqual([manual.chain, caller[1], after], [manual.traceId.slice(-15), caller[0], 'none']);
+    assert.equal(manual.chain, manual.traceId.slice(-15));
+    assert.deepEqual([caller[1], after], [caller[0], 'none']);
   });
 }
 

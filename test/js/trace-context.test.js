@@ -75,6 +75,7 @@ test('a valid traceparent is joined, and any other starts a new chain', async ()
     [`traceparent: 7f${VALID.slice(2)}`],
     [`traceparent: 7f${VALID.slice(2)}-more-to-come`],
   ];
+  const parts = VALID.split('-');
   const badParts = [
     ['ff', '0', '000', '0g', '.0', 'AB'],
     ['0'.repeat(32), TRACE.slice(1), `${TRACE}0`, `.${TRACE.slice(1)}`, TRACE.toUpperCase()],
@@ -91,7 +92,7 @@ test('a valid traceparent is joined, and any other starts a new chain', async ()
       'é'.repeat(55),
       `7f${VALID.slice(2)}.more`,
       `7f${VALID.slice(2)}-${'x'.repeat(8000)}`,
-      ...badParts.flatMap((list, at) => list.map((bad) => VALID.split('-').with(at, bad).join('-'))),
+      ...badParts.flatMap((list, at) => list.map((bad) => parts.with(at, bad).join('-'))),
     ].map((value) => [`traceparent: ${value}`]),
   ];
   const cases = [...valid, ...invalid];
@@ -168,7 +169,8 @@ test('inject and extract link a producer to its consumer', async () => {
       assert.deepEqual([chain(), id.flags], ['none', 9]);
       const out = runWith(id, () => inject({ a: 1, Traceparent: 'stale' }));
       assert.deepEqual(Object.keys(out), ['a', 'traceparent', 'tracestate']);
-      assert.deepEqual([out.traceparent.slice(0, 36), out.tracestate], [valid.slice(0, 36), 'a=1,b=2']);
+      assert.equal(out.traceparent.slice(0, 36), valid.slice(0, 36));
+      assert.equal(out.tracestate, 'a=1,b=2');
     }
     for (const carrier of [{}, undefined, { traceparent: 5 }, { traceparent: [valid, valid] }]) {
       assert.equal(isValid(extract(carrier)), false);
@@ -178,7 +180,8 @@ test('inject and extract link a producer to its consumer', async () => {
     runWith(extract(message), () => run('consume', () => {}));
   };
   const { events, stderr } = await traced(program, { argument: VALID, nodeArgs: [] });
-  const begun = (name) => events.findLast((each) => each.type === 'asyncBegin' && each.name === name);
+  const begun = (name) =>
+    events.findLast((each) => each.type === 'asyncBegin' && each.name === name);
   assert.equal(begun('inject').parentSliceId, begun('produce').sliceId);
   assert.equal(begun('consume').parentSliceId, begun('inject').sliceId);
   assert.equal(stderr, '');
