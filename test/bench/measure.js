@@ -18,7 +18,7 @@ function median(figures) {
  *
  * @returns {Promise<{ ns: number, total: number }>} The mean for one, and how many ran in all.
  */
-async function timeEach(count, work, batch = 500) {
+async function timeEach(count, work, batch = 2000) {
   const batches = Math.ceil(count / batch);
   const warmUps = Math.ceil(batches / 4);
   let start;

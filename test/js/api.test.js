@@ -240,7 +240,8 @@ for (const [name, wrap] of Object.entries({ run: chain.run, trace: meter.trace }
 
     it('leaves an unhandled rejection unhandled', async () => {
       const object = name === 'run' ? 'hiTraceChain' : 'hiTraceMeter';
-      const program = `require('hitrace').${object}.${name}('x', () => Promise.reject(Error('lost')))`;
+      const program = `require('hitrace').${object}.${name}('x', () =>
+        Promise.reject(Error('lost')))`;
       const result = await node([script(program)], { env: { HITRACE_DIR: scratchPath() } });
       assert.deepEqual([result.status, /Error: lost/.test(result.stderr)], [1, true]);
     });

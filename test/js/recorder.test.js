@@ -177,7 +177,7 @@ it('keeps time across a silence that is longer than a record can count', async (
   assert.ok(Math.abs(last - first) < 1e9 && events[1].time - events[0].time > 2 ** 32);
 });
 
-it('L1: 100 workers trace and exit or are terminated, in a main thread without hitrace', async () => {
+it('L1: 100 workers, and not the main thread, trace and exit or are terminated', async () => {
   const { events, dir } = await recordedScript(async () => {
     const { Worker } = require('node:worker_threads');
     const { once } = require('node:events');

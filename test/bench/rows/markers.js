@@ -1,3 +1,157 @@
 'use strict';
 
-module.exports = [];
+const assert = require('node:assert/strict');
+const { median, timeEach } = require('../measure');
+const { withHitrace, withOpenTelemetry } = require('../tracers');
+
+const INFO = 1;
+
+const fasterBy = (atLeast) => ({
+  of: 'OpenTelemetry / hitrace',
+  ratio: (m) => m.OpenTelemetry / m.hitrace,
+  atLeast,
+});
+
+const shareOfPeer = (atMost) => ({
+  of: 'hitrace / OpenTelemetry',
+  ratio: (m) => m.hitrace / m.OpenTelemetry,
+  atMost,
+});
+
+/** Times `operation(number)`, where no number comes twice. */
+function timeCalls(count, operation, batch) {
+  let next = 0;
+  const work = (size) => {
+    const end = next + size;
+    for (let number = next; number < end; number++) operation(number);
+    next = end;
+  };
+  return timeEach(count, work, batch);
+}
+
+/** The two sides of a row, from functions that make each tracer's operation. */
+function sides(ours, theirs, time = timeCalls) {
+  return {
+    hitrace: ({ dir, scale }) => withHitrace(dir, (hitrace) => time(1e6 * scale, ours(hitrace))),
+    OpenTelemetry: ({ scale }) => withOpenTelemetry((tracer) => time(3e5 * scale, theirs(tracer))),
+  };
+}
+
+const ourPair =
+  ({ hiTraceMeter }) =>
+  (number) => {
+    hiTraceMeter.startTrace('load user', number);
+    hiTraceMeter.finishTrace('load user', number);
+  };
+const theirPair = (tracer) => () => tracer.startSpan('load user').end();
+
+async function timeUserTiming({ scale }) {
+  let measures = 0;
+  const { ns, total } = await timeEach(2e5 * scale, (size) => {
+    for (let index = 0; index < size; index++) {
+      performance.mark('start');
+      performance.measure('load user', 'start');
+    }
+    measures += performance.getEntriesByType('measure').length;
+    performance.clearMarks();
+    performance.clearMeasures();
+  });
+  assert.equal(measures, total);
+  return ns;
+}
+
+/** Gives as `ns` the median, in microseconds, of the slowest operation in each 10,000. */
+async function timeSlowest(count, operation) {
+  const slowestOfBatch = [];
+  const { total } = await timeEach(Math.max(count, 1e4), (size) => {
+    let slowest = 0;
+    for (let number = 0, before = performance.now(); number < size; number++) {
+      operation(number);
+      const after = performance.now();
+      slowest = Math.max(slowest, after - before);
+      before = after;
+    }
+    slowestOfBatch.push(slowest * 1000);
+  });
+  const slowestOfWindow = [];
+  for (let end = slowestOfBatch.length; end - 5 >= slowestOfBatch.length / 6; end -= 5) {
+    slowestOfWindow.push(Math.max(...slowestOfBatch.slice(end - 5, end)));
+  }
+  return { ns: median(slowestOfWindow), total };
+}
+
+module.exports = [
+  {
+    name: 'marker',
+    title: 'JS start and finish, recording, in a chain',
+    unit: 'ns',
+    sides: { ...sides(ourPair, theirPair), 'performance.mark and measure': timeUserTiming },
+    targets: [fasterBy(20)],
+  },
+  {
+    name: 'marker-names',
+    title: 'The same with a new name each call',
+    unit: 'ns',
+    sides: sides(
+      ({ hiTraceMeter }) =>
+        (number) => {
+          const name = `load user ${number}`;
+          hiTraceMeter.startTrace(name, number);
+          hiTraceMeter.finishTrace(name, number);
+        },
+      (tracer) => (number) => tracer.startSpan(`load user ${number}`).end(),
+    ),
+    targets: [fasterBy(6)],
+  },
+  {
+    name: 'marker-args',
+    title: 'The same with a category and two arguments',
+    unit: 'ns',
+    sides: sides(
+      ({ hiTraceMeter }) =>
+        (number) => {
+          hiTraceMeter.startAsyncTrace(INFO, 'load user', number, 'db', `table=users,id=${number}`);
+          hiTraceMeter.finishAsyncTrace(INFO, 'load user', number);
+        },
+      (tracer) => (number) =>
+        tracer
+          .startSpan('load user', { attributes: { category: 'db', table: 'users', id: number } })
+          .end(),
+    ),
+    targets: [fasterBy(6)],
+  },
+  {
+    name: 'marker-off',
+    title: 'JS start and finish, not recording',
+    unit: 'ns',
+    sides: {
+      async hitrace({ scale }) {
+        return (await timeCalls(1e8 * scale, ourPair(require('../../..')), 1e5)).ns;
+      },
+      async OpenTelemetry({ scale }) {
+        const tracer = require('@opentelemetry/api').trace.getTracer('bench');
+        return (await timeCalls(2e7 * scale, theirPair(tracer), 1e5)).ns;
+      },
+    },
+    targets: [shareOfPeer(0.5)],
+  },
+  {
+    name: 'run',
+    title: 'hiTraceChain.run or startActiveSpan, recording',
+    unit: 'ns',
+    sides: sides(
+      ({ hiTraceChain }) =>
+        (number) =>
+          hiTraceChain.run('load user', () => number),
+      (tracer) => () => tracer.startActiveSpan('load user', (span) => span.end()),
+    ),
+    targets: [fasterBy(8)],
+  },
+  {
+    name: 'slowest',
+    title: 'The slowest start and finish in 10,000, while the file grows',
+    unit: 'µs',
+    sides: sides(ourPair, theirPair, timeSlowest),
+    targets: [shareOfPeer(0.1)],
+  },
+];

@@ -1,0 +1,54 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { timeEach } = require('../measure');
+
+/** `read` gives the context, which must last through the awaits. */
+async function timeAwaits(scale, read = () => {}) {
+  const before = read();
+  const { ns } = await timeEach(3e6 * scale, async (size) => {
+    for (let index = 0; index < size; index++) await index;
+    assert.equal(read(), before);
+  });
+  return ns;
+}
+
+const chainOf =
+  ({ hiTraceChain }) =>
+  () =>
+    hiTraceChain.getId().chainId;
+const ratioOf = (a, b, atMost) => ({ of: `${a} / ${b}`, ratio: (m) => m[a] / m[b], atMost });
+// From Node 24 on, AsyncLocalStorage uses no hooks.
+const storageUsesHooks = Number.parseInt(process.versions.node) < 24;
+
+module.exports = [
+  {
+    name: 'await',
+    title: 'One await',
+    unit: 'ns',
+    sides: {
+      bare: ({ scale }) => timeAwaits(scale),
+      AsyncLocalStorage({ scale }) {
+        const storage = new (require('node:async_hooks').AsyncLocalStorage)();
+        return storage.run({}, () => timeAwaits(scale, () => storage.getStore()));
+      },
+      'in a chain'({ scale }) {
+        const hitrace = require('../../..');
+        return hitrace.hiTraceChain.run('bench', () => timeAwaits(scale, chainOf(hitrace)));
+      },
+      'no chain': ({ scale }) => timeAwaits(scale, chainOf(require('../../..'))),
+      'hitrace/meter'({ scale }) {
+        require('hitrace/meter');
+        return timeAwaits(scale);
+      },
+    },
+    targets: [
+      storageUsesHooks
+        ? ratioOf('in a chain', 'AsyncLocalStorage', 1.5)
+        : ratioOf('in a chain', 'bare', 2.5),
+      ratioOf('no chain', 'in a chain', 1),
+      // The same code runs on both sides, so this allows only for noise.
+      ratioOf('hitrace/meter', 'bare', 1.05),
+    ],
+  },
+];

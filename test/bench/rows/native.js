@@ -1,0 +1,120 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+const path = require('node:path');
+const { findProgram } = require('../../../js/install/toolchain');
+const { Missing } = require('../measure');
+
+const sources = path.join(__dirname, '../c');
+const pairCount = (scale) => 4e6 * scale;
+const eventCount = (scale) => pairCount(scale) * 1.25 * 2;
+
+function run(command, args, env) {
+  const result = spawnSync(command, args, { encoding: 'utf8', env: { ...process.env, ...env } });
+  assert.equal(result.status, 0, `${command}: ${result.error ?? result.stderr}`);
+  return result.stdout;
+}
+
+function build(flags) {
+  const includes = [`-I${sources}`, `-I${path.join(sources, '../../../native')}`];
+  const { buildProgram } = require('../../js/support/addons');
+  return buildProgram(path.join(sources, 'pairs.c'), [
+    '-O2',
+    '-Wl,--as-needed',
+    ...includes,
+    ...flags,
+  ]);
+}
+
+/**
+ * Both peers open sockets, and LTTng starts a daemon. Namespaces of their own keep them off the
+ * network and away from any daemon of the user's, and end all that they start.
+ */
+function runIsolated(commands, args, env) {
+  const unshare = ['-rnmpf', '--mount-proc'];
+  if (spawnSync('unshare', [...unshare, 'true']).status !== 0) {
+    throw new Missing('this system does not allow the namespaces that it runs in');
+  }
+  return run('unshare', [...unshare, 'sh', '-ec', commands, 'sh', ...args], env);
+}
+
+function timeHitrace({ dir, scale }, threads) {
+  const { ns } = JSON.parse(run(build([]), [threads, pairCount(scale)], { HITRACE_DIR: dir }));
+  const [{ events, dropped }] = require('../../..').readRecording(dir).processes;
+  assert.deepEqual([events, dropped], [threads * eventCount(scale), 0]);
+  return ns;
+}
+
+const timeCounter = ({ scale }, threads) =>
+  JSON.parse(run(build(['-DWITH_COUNTER']), [threads, pairCount(scale)])).ns;
+
+function timeLttng({ dir, scale }) {
+  const hasHeaders = spawnSync('pkg-config', ['--exists', 'lttng-ust']).status === 0;
+  if (!hasHeaders || !findProgram('lttng') || !findProgram('babeltrace2')) {
+    throw new Missing('apt-get install liblttng-ust-dev lttng-tools babeltrace2 pkg-config');
+  }
+  const commands = `
+    mount -t tmpfs none /run && mount -t tmpfs none /dev/shm
+    { lttng-sessiond --daemonize --no-kernel
+      lttng create bench --output="$1"
+      lttng enable-channel --userspace --subbuf-size=8M --num-subbuf=8 channel
+      lttng enable-event --userspace --channel=channel 'bench:*'
+      lttng start; } >&2
+    "$2" 1 "$3"
+    lttng destroy >&2
+    babeltrace2 "$1" --component=sink.utils.counter --params=step=+0`;
+  const program = build(['-DWITH_LTTNG', '-llttng-ust', '-ldl']);
+  const output = runIsolated(commands, [dir, program, pairCount(scale)], { LTTNG_HOME: dir });
+  assert.equal(Number(/(\d+) Event messages/.exec(output)[1]), eventCount(scale));
+  return JSON.parse(output.split('\n')[0]).ns;
+}
+
+function timeTracy({ scale }) {
+  const prefix = process.env.TRACY_PREFIX;
+  if (!prefix)
+    throw new Missing("set TRACY_PREFIX to where conda-forge's tracy-profiler-client is");
+  const library = [`-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`, '-lTracyClient'];
+  const program = build([
+    '-DWITH_TRACY',
+    '-DTRACY_ENABLE',
+    `-I${prefix}/include/tracy`,
+    ...library,
+  ]);
+  const env = { TRACY_NO_SYS_TRACE: '1', TRACY_ONLY_LOCALHOST: '1' };
+  const { ns, residentKb } = JSON.parse(
+    runIsolated('"$1" 1 "$2"', [program, pairCount(scale)], env),
+  );
+  // With no viewer attached, each event waits in a queue as 32 bytes.
+  assert.ok(residentKb * 1024 >= 32 * eventCount(scale));
+  return ns;
+}
+
+module.exports = [
+  {
+    name: 'c-marker',
+    title: 'C start and finish, recording, in a chain',
+    unit: 'ns',
+    sides: {
+      hitrace: (context) => timeHitrace(context, 1),
+      'hitrace, two threads': (context) => timeHitrace(context, 2),
+      'two counter reads': (context) => timeCounter(context, 1),
+      'two counter reads, two threads': (context) => timeCounter(context, 2),
+      'LTTng-UST': timeLttng,
+      Tracy: timeTracy,
+    },
+    targets: [
+      { of: 'LTTng-UST / hitrace', ratio: (m) => m['LTTng-UST'] / m.hitrace, atLeast: 4 },
+      {
+        of: 'hitrace / two counter reads',
+        ratio: (m) => m.hitrace / m['two counter reads'],
+        atMost: 1.5,
+      },
+      {
+        of: 'two threads / one',
+        ratio: (m) => m['hitrace, two threads'] / m.hitrace,
+        atMost: 1.15,
+      },
+    ],
+  },
+];

@@ -1,0 +1,41 @@
+'use strict';
+
+// Sets up each JS tracer as its docs advise, times some work, and checks that all of it arrived.
+
+const assert = require('node:assert/strict');
+const { assertRecorded } = require('./measure');
+
+/**
+ * Calls `measure(hitrace)` inside a chain while recording in the default mode. It returns
+ * { ns, total }, and each of those operations must have left two events.
+ */
+async function withHitrace(dir, measure) {
+  const hitrace = require('../..');
+  hitrace.recorder.start({ dir });
+  const { ns, total } = await hitrace.hiTraceChain.run('bench', () => measure(hitrace));
+  hitrace.recorder.stop();
+  assertRecorded(dir, 2 * total + 2, ({ chainId }) => chainId !== 0n);
+  return ns;
+}
+
+/** The same inside an active span, with a batch processor and an exporter that discards. */
+async function withOpenTelemetry(measure) {
+  const { BatchSpanProcessor, NodeTracerProvider } = require('@opentelemetry/sdk-trace-node');
+  let exported = 0;
+  const exporter = {
+    export(spans, done) {
+      exported += spans.length;
+      done({ code: 0 });
+    },
+    shutdown: async () => {},
+  };
+  const provider = new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter)] });
+  provider.register();
+  const tracer = provider.getTracer('bench');
+  const { ns, total } = await tracer.startActiveSpan('bench', () => measure(tracer));
+  await provider.forceFlush();
+  assert.equal(exported, total, 'spans exported');
+  return ns;
+}
+
+module.exports = { withHitrace, withOpenTelemetry };
