@@ -89,6 +89,8 @@ class Context {
     const kin = relative?.isOfChain(this.chainLow, this.chainHigh) ? relative : undefined;
     /** @type {string | undefined} */
     this.tracestate = tracestate ?? kin?.tracestate;
+    /** @type {import('./slices').Slice | undefined} The nearest of our own slices around it. */
+    this.slice = kin?.slice;
     /** @type {Lifetime | undefined} */
     this.lifetime = undefined;
     if (this.chainLow !== 0 && (flags & INCLUDE_ASYNC) === 0) {

@@ -181,7 +181,6 @@ function createCurrent() {
     /** @param {() => void} listener */
     watchUnscoped(listener) {
       onUnscopedChange = listener;
-      if (current !== root) listener();
     },
   };
 }

@@ -117,22 +117,25 @@ function resetAfterUnscopedChanges() {
         'use hiTraceChain.bind or runWith',
     );
   };
-  watchUnscoped(() => {
+  const resetSoon = () => {
     if (isDue) return;
     isDue = true;
     // Not queueMicrotask, which fake timers replace.
     Promise.resolve().then(reset);
-  });
+  };
+  watchUnscoped(resetSoon);
+  // Once now, which covers an id that C set earlier, and finds out whether hooks fire.
+  resetSoon();
 }
 
 perThread('hooks', () => {
   if (unavailable !== undefined) return;
-  resetAfterUnscopedChanges();
   try {
     const { promiseHooks } = require('node:v8');
     hookResourcesAlone(promiseHooks);
     promiseHooks.createHook(promiseCallbacks);
   } catch {
-    // A runtime without them gets the warning above, at its first chain.
+    // A runtime without them gets the warning above.
   }
+  resetAfterUnscopedChanges();
 });

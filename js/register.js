@@ -4,16 +4,26 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { unavailable } = require('./binding');
 const { perThread } = require('./per-thread');
 const { warnOnce } = require('./warn');
 
-require('./hooks');
+/** A recorded script can run our own command, which must not write into what it reads. */
+function isOurCommand() {
+  const main = process.argv[1] ?? '';
+  try {
+    return (
+      /\/(hitrace|main\.js)$/.test(main) &&
+      fs.realpathSync(main) === path.join(__dirname, 'cli', 'main.js')
+    );
+  } catch {
+    return false;
+  }
+}
 
-const dir = path.join(__dirname, 'integrations');
-
-perThread('register', () => {
-  if (unavailable !== undefined || !fs.existsSync(dir)) return;
+function installAll() {
+  if (require('./binding').unavailable !== undefined) return;
+  require('./hooks');
+  const dir = path.join(__dirname, 'integrations');
   for (const name of fs.readdirSync(dir).filter((file) => file.endsWith('.js'))) {
     try {
       require(path.join(dir, name)).install?.();
@@ -21,4 +31,6 @@ perThread('register', () => {
       warnOnce(name, `could not install ${name}: ${error}`);
     }
   }
-});
+}
+
+if (!isOurCommand()) perThread('register', installAll);

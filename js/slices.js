@@ -34,7 +34,10 @@ function send(code, name, fields) {
  */
 function open(code, relative, name, fields) {
   send(code, name, fields);
-  return { name, context: readContext(words, OPERAND, relative), taskId: number[0] };
+  const context = readContext(words, OPERAND, relative);
+  const slice = { name, context, taskId: number[0] };
+  if (context !== NONE) context.slice = slice;
+  return slice;
 }
 
 /**

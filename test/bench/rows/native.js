@@ -36,7 +36,9 @@ function runIsolated(commands, args, env) {
   if (spawnSync('unshare', [...unshare, 'true']).status !== 0) {
     throw new Missing('this system does not allow the namespaces that it runs in');
   }
-  return run('unshare', [...unshare, 'sh', '-ec', commands, 'sh', ...args], env);
+  const setUp = `mount -t tmpfs none /run && mount -t tmpfs none /dev/shm &&
+    exec unshare --map-user=1000 --map-group=1000 sh -ec "$0" sh "$@"`;
+  return run('unshare', [...unshare, 'sh', '-c', setUp, commands, ...args], env);
 }
 
 function timeHitrace({ dir, scale }, threads) {
@@ -55,7 +57,6 @@ function timeLttng({ dir, scale }) {
     throw new Missing('apt-get install liblttng-ust-dev lttng-tools babeltrace2 pkg-config');
   }
   const commands = `
-    mount -t tmpfs none /run && mount -t tmpfs none /dev/shm
     { lttng-sessiond --daemonize --no-kernel
       lttng create bench --output="$1"
       lttng enable-channel --userspace --subbuf-size=8M --num-subbuf=8 channel
