@@ -9,6 +9,8 @@
     'cflags': ['-fvisibility=hidden', '-fno-plt', '-O2'],
     'cflags!': ['-O3'],
     'cflags_c': ['-std=c11'],
+    # A library of its own before glibc 2.34.
+    'libraries': ['-ldl'],
   },
   'targets': [
     {
@@ -22,7 +24,6 @@
       'sources': ['<!@(<(list_sources) native/core)'],
       'cflags_c': ['<!@(node js/install/tls-flags.js)'],
       'ldflags': ['-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-Wl,--as-needed'],
-      'libraries': ['-ldl'],
     },
     {
       'target_name': 'hitrace',
