@@ -1,0 +1,41 @@
+'use strict';
+
+const { version } = require('../../package.json');
+const { parsePairs } = require('./pairs');
+
+/**
+ * @typedef {object} TracedProcess
+ * @property {number} pid
+ * @property {bigint} key
+ * @property {string} name
+ * @property {string} host
+ * @property {string} service Its OTEL_SERVICE_NAME.
+ * @property {string} resourceAttributes Its OTEL_RESOURCE_ATTRIBUTES.
+ */
+
+/**
+ * The traced process's variables override the sender's, which override our defaults.
+ *
+ * @param {TracedProcess} traced
+ * @returns {(string | number)[]} Keys and values in turn, starting with service.name.
+ */
+function describeResource(traced) {
+  /** @type {[string, string | number | undefined][]} */
+  const pairs = [
+    ['service.name', `unknown_service:${traced.name}`],
+    ['service.instance.id', traced.key.toString(16).padStart(16, '0')],
+    ['host.name', traced.host],
+    ['process.pid', traced.pid],
+    ['process.executable.name', traced.name],
+    ['telemetry.sdk.name', 'hitrace'],
+    ['telemetry.sdk.version', version],
+    ...parsePairs(process.env.OTEL_RESOURCE_ATTRIBUTES),
+    ['service.name', process.env.OTEL_SERVICE_NAME],
+    ...parsePairs(traced.resourceAttributes),
+    ['service.name', traced.service],
+  ];
+  const set = pairs.filter(([key, value = '']) => key !== '' && value !== '');
+  return /** @type {(string | number)[]} */ ([...new Map(set)].flat());
+}
+
+module.exports = { describeResource };

@@ -1,0 +1,247 @@
+#include "reader/send_span.h"
+
+#include <stdlib.h>
+
+#include "core/format.h"
+
+enum { CLOCK_STEP_NS = 1000000, SAMPLED = 0x01, OFFSET_BITS = 16 };
+
+static size_t at_most(size_t size, size_t limit) {
+  return size < limit ? size : limit;
+}
+
+void hitrace__put_attribute(struct hitrace__output *out,
+                            const struct hitrace__attribute *attribute) {
+  const bool is_integer = attribute->is_integer;
+  const struct hitrace__field_head head = {
+      .tag = is_integer ? HITRACE__FIELD_INTEGER : HITRACE__FIELD_STRING,
+      .key_size = (uint8_t)at_most(attribute->key.size, UINT8_MAX),
+      .value_size = (uint16_t)at_most(
+          is_integer ? sizeof attribute->integer : attribute->string.size,
+          UINT16_MAX),
+  };
+  hitrace__put_bytes(out, &head, sizeof head);
+  hitrace__put_bytes(out, attribute->key.data, head.key_size);
+  hitrace__put_bytes(
+      out,
+      is_integer ? (const char *)&attribute->integer : attribute->string.data,
+      head.value_size);
+}
+
+static void put_string(struct hitrace__output *out, const char *key,
+                       struct hitrace__text value) {
+  if (value.size == 0) return;
+  hitrace__put_attribute(out, &(struct hitrace__attribute){
+                                  .key = hitrace__text_of(key),
+                                  .string = value,
+                              });
+}
+
+static void put_integer(struct hitrace__output *out, const char *key,
+                        int64_t value) {
+  hitrace__put_attribute(out, &(struct hitrace__attribute){
+                                  .key = hitrace__text_of(key),
+                                  .is_integer = true,
+                                  .integer = value,
+                              });
+}
+
+static bool has_key(struct hitrace__text fields, struct hitrace__text key) {
+  struct hitrace__attribute attribute;
+  while (hitrace__next_attribute(&fields, &attribute)) {
+    if (hitrace__text_equal(attribute.key, key)) return true;
+  }
+  return false;
+}
+
+/* Keys must be unique, so one that `later` has too is left to it. */
+static void put_recorded(struct hitrace__output *out,
+                         struct hitrace__text fields,
+                         struct hitrace__text later) {
+  struct hitrace__attribute attribute;
+  while (hitrace__next_attribute(&fields, &attribute)) {
+    if (!has_key(later, attribute.key)) hitrace__put_attribute(out, &attribute);
+  }
+}
+
+static void put_thread(struct hitrace__output *out,
+                       const struct hitrace__thread *thread) {
+  put_integer(out, "thread.id", thread->tid);
+  put_string(out, "thread.name", hitrace__text_of(thread->name));
+}
+
+/* The timeline keeps children inside their parents to the nanosecond. But once
+ * the wall clock has been set, backends must get the corrected time. */
+static uint64_t unix_time(const struct hitrace__span_maker *maker,
+                          const struct hitrace__event *event) {
+  const uint64_t steady =
+      (uint64_t)event->time_ns + (uint64_t)maker->wall_offset_ns;
+  const uint64_t wall = (uint64_t)event->wall_ns;
+  const uint64_t step = wall > steady ? wall - steady : steady - wall;
+  return step > CLOCK_STEP_NS ? wall : steady;
+}
+
+static struct hitrace__text keep(char **room, struct hitrace__text text) {
+  const struct hitrace__text kept = {*room, text.size};
+  if (text.data != NULL) memcpy(*room, text.data, text.size);
+  *room += text.size;
+  return kept;
+}
+
+/* Takes the attributes that have been written to the maker. */
+static struct hitrace__span *new_span(struct hitrace__span_maker *maker,
+                                      const struct hitrace__event *start,
+                                      struct hitrace__text name,
+                                      struct hitrace__text error) {
+  const struct hitrace__text attributes = {maker->attributes.data,
+                                           maker->attributes.size};
+  maker->attributes.size = 0;
+  if (maker->attributes.failed) return NULL;
+  struct hitrace__span *span =
+      malloc(sizeof *span + name.size + error.size + attributes.size);
+  if (span == NULL) return NULL;
+  const uint64_t start_ns = unix_time(maker, start);
+  *span = (struct hitrace__span){
+      .process = start->source->process,
+      .trace = start->id.trace,
+      .parent_id = start->parent_id,
+      .start_ns = start_ns,
+      .end_ns = start_ns,
+      .trace_flags = start->id.valid ? start->id.trace_flags : SAMPLED,
+  };
+  char *room = span->texts;
+  span->name = keep(&room, name);
+  span->error = keep(&room, error);
+  span->attributes = keep(&room, attributes);
+  return span;
+}
+
+bool hitrace__slice_went_wrong(const struct hitrace__slice *slice) {
+  if (slice->outcome != HITRACE__OUTCOME_UNFINISHED) return slice->failed;
+  const enum hitrace__source_state state = slice->begin.source->state;
+  return state != HITRACE__SOURCE_STOPPED && state != HITRACE__SOURCE_FAILED &&
+         state != HITRACE__SOURCE_SNAPSHOT;
+}
+
+static uint8_t kind_of(const struct hitrace__slice *slice) {
+  const struct hitrace__event *begin = &slice->begin;
+  if (begin->tracepoint && begin->name.size != 0) {
+    return begin->name.data[0] == 'C' ? HITRACE__SLICE_CLIENT
+                                      : HITRACE__SLICE_SERVER;
+  }
+  return slice->async && begin->detail <= HITRACE__SLICE_CONSUMER
+             ? (uint8_t)begin->detail
+             : HITRACE__SLICE_INTERNAL;
+}
+
+static struct hitrace__text error_of(const struct hitrace__event *end) {
+  if (end->slice->failed) return hitrace__event_details(end).error;
+  return hitrace__text_of(hitrace__slice_went_wrong(end->slice)
+                              ? "unfinished: its thread or process ended first"
+                              : "");
+}
+
+struct hitrace__span *hitrace__span_of_slice(struct hitrace__span_maker *maker,
+                                             const struct hitrace__event *end) {
+  const struct hitrace__slice *slice = end->slice;
+  const struct hitrace__event *begin = &slice->begin;
+  const struct hitrace__details details = hitrace__event_details(begin);
+  struct hitrace__output *out = &maker->attributes;
+  put_recorded(out, begin->fields, end->fields);
+  put_recorded(out, end->fields, (struct hitrace__text){0});
+  put_thread(out, begin->thread);
+  put_string(out, "hitrace.category", details.category);
+  put_string(out, "hitrace.args", details.args);
+  if (slice->outcome != HITRACE__OUTCOME_ENDED) {
+    put_string(out, "hitrace.outcome",
+               hitrace__text_of(hitrace__outcome_name(slice->outcome)));
+  }
+  struct hitrace__span *span =
+      new_span(maker, begin, slice->name, error_of(end));
+  if (span == NULL) return NULL;
+  span->trace = slice->trace;
+  span->id = slice->id;
+  span->end_ns += (uint64_t)slice->end_ns - (uint64_t)begin->time_ns;
+  span->kind = kind_of(slice);
+  span->failed = hitrace__slice_went_wrong(slice);
+  span->remote_parent = slice->remote_parent;
+  return span;
+}
+
+uint64_t hitrace__note_id(const struct hitrace__event *event) {
+  const uint64_t place = event->sequence << OFFSET_BITS | event->offset;
+  return hitrace__mix(hitrace__mix(event->source->key) + place) | 1;
+}
+
+static const char *level_name(const struct hitrace__event *log) {
+  static const char *const names[] = {"DEBUG", "INFO", "WARN", "ERROR",
+                                      "FATAL"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    if (names[i][0] == hitrace__log_letter(log)) return names[i];
+  }
+  return "";
+}
+
+struct hitrace__span *hitrace__note_of(struct hitrace__span_maker *maker,
+                                       const struct hitrace__event *event) {
+  const struct hitrace__details details = hitrace__event_details(event);
+  struct hitrace__output *out = &maker->attributes;
+  const bool is_log = event->type == HITRACE__READ_LOG;
+  if (is_log) {
+    put_string(out, "hitrace.log.level", hitrace__text_of(level_name(event)));
+    put_string(out, "hitrace.log.tag", event->name);
+    put_integer(out, "hitrace.log.domain", event->value.integer);
+  } else {
+    put_string(out, "hitrace.event.domain", details.category);
+    put_integer(out, "hitrace.event.type", event->value.integer);
+    put_string(out, "hitrace.event.params", details.text);
+  }
+  struct hitrace__span *note =
+      new_span(maker, event, is_log ? details.text : event->name,
+               (struct hitrace__text){0});
+  if (note != NULL) note->id = hitrace__note_id(event);
+  return note;
+}
+
+struct hitrace__span *hitrace__span_for_note(
+    struct hitrace__span_maker *maker, const struct hitrace__event *event) {
+  put_thread(&maker->attributes, event->thread);
+  const char *name = event->type == HITRACE__READ_LOG ? "log" : "app event";
+  struct hitrace__span *span =
+      new_span(maker, event, hitrace__text_of(name), (struct hitrace__text){0});
+  if (span != NULL) span->id = hitrace__note_id(event);
+  return span;
+}
+
+void hitrace__span_free(struct hitrace__span *span) {
+  if (span == NULL) return;
+  while (span->notes.first != NULL) free(hitrace__span_shift(&span->notes));
+  free(span);
+}
+
+static size_t bytes_of(const struct hitrace__span *span) {
+  return sizeof *span + span->name.size + span->error.size +
+         span->attributes.size + span->notes.bytes;
+}
+
+void hitrace__span_push(struct hitrace__span_list *list,
+                        struct hitrace__span *span) {
+  span->next = NULL;
+  *(list->first != NULL ? &list->last->next : &list->first) = span;
+  list->last = span;
+  list->count++;
+  list->bytes += bytes_of(span);
+}
+
+struct hitrace__span *hitrace__span_shift(struct hitrace__span_list *list) {
+  struct hitrace__span *span = list->first;
+  if (span == NULL) return NULL;
+  list->first = span->next;
+  list->count--;
+  list->bytes -= bytes_of(span);
+  return span;
+}
+
+void hitrace__span_list_free(struct hitrace__span_list *list) {
+  while (list->first != NULL) hitrace__span_free(hitrace__span_shift(list));
+}
