@@ -35,21 +35,33 @@ static inline void put_context(struct hitrace__thread *self,
   } else {
     self->shared.state |= HITRACE__UNRECORDED;
   }
-  enum { BODY_SIZE = offsetof(hitrace_context, reserved) };
-  _Static_assert(
-      HEAD_SIZE + BODY_SIZE == sizeof(struct hitrace__context_record),
-      "a context is copied as it is");
-  if (memcmp(&writer->context, context, BODY_SIZE) == 0) return;
+  uint64_t now[2];
+  uint64_t before[2];
+  memcpy(now, &context->id, sizeof now);
+  memcpy(before, &writer->context.id, sizeof before);
+  const bool is_same_trace =
+      now[0] == before[0] &&
+      context->trace_high == writer->context.trace_high &&
+      context->trace_bits == writer->context.trace_bits;
+  if (is_same_trace && now[1] == before[1]) return;
   writer->context = *context;
 
-  const struct hitrace__record_head head = {
-      .type = HITRACE__RECORD_CONTEXT,
-      .size = context->trace_high == 0 && context->trace_bits == 0
-                  ? offsetof(struct hitrace__context_record, trace_high)
-                  : sizeof(struct hitrace__context_record)};
   char *const at = hitrace__writer_end(writer);
+  struct hitrace__record_head head = {
+      .type = HITRACE__RECORD_SPAN,
+      .size = sizeof(struct hitrace__span_record)};
+  if (is_same_trace) {
+    memcpy(at + HEAD_SIZE, &now[1], sizeof now[1]);
+  } else {
+    enum { BODY_SIZE = sizeof(struct hitrace__context_record) - HEAD_SIZE };
+    _Static_assert(BODY_SIZE == offsetof(hitrace_context, reserved), "layout");
+    head.type = HITRACE__RECORD_CONTEXT;
+    head.size = context->trace_high == 0 && context->trace_bits == 0
+                    ? offsetof(struct hitrace__context_record, trace_high)
+                    : sizeof(struct hitrace__context_record);
+    memcpy(at + HEAD_SIZE, context, BODY_SIZE);
+  }
   memcpy(at, &head, HEAD_SIZE);
-  memcpy(at + HEAD_SIZE, context, BODY_SIZE);
   writer->published += head.size;
 }
 
@@ -174,7 +186,9 @@ uint16_t hitrace__record(struct hitrace__thread *self,
   if (now_ns - writer->base_ns > UINT32_MAX) put_time(writer, now_ns);
   put_context(self, writer, context);
   const uint16_t name_offset = find_name(writer, name, event->numbered_name);
-  const size_t fixed_size = hitrace__event_size(event->type);
+  const size_t fixed_size = fields_size != 0 ? hitrace__event_size(event->type)
+                                             : hitrace__size_without_fields(
+                                                   event->type, event->value);
   char *const at = hitrace__writer_end(writer);
   hitrace__put_event(at, event->type, flags, fixed_size + fields_size,
                      now_ns - writer->base_ns,

@@ -25,6 +25,7 @@ enum {
   HITRACE__MIN_CHUNK_SIZE = 8 * 1024,
   HITRACE__MAX_CHUNK_SIZE = 64 * 1024,
   HITRACE__RECORD_ALIGNMENT = 4,
+  HITRACE__SHORT_EVENT_SIZE = 16,
 };
 
 enum hitrace__file_mode { HITRACE__FILE_FULL, HITRACE__FILE_RING };
@@ -106,6 +107,7 @@ enum hitrace__record_type {
   HITRACE__RECORD_THREAD = 2,
   HITRACE__RECORD_NAME = 3,
   HITRACE__RECORD_CONTEXT = 4,
+  HITRACE__RECORD_SPAN = 5,
 
   /* Every type from here on is an event, and starts as an event record. */
   HITRACE__FIRST_EVENT = 16,
@@ -219,7 +221,15 @@ struct hitrace__context_record {
   uint32_t trace_bits;
 };
 
-/* Fields fill the rest of the record. */
+/* A CONTEXT that differs from the one before only in HiTraceId's second word.
+ */
+struct hitrace__span_record {
+  struct hitrace__record_head head;
+  uint64_t word;
+};
+
+/* Fields fill the rest of the record. Without any, it can be SHORT_EVENT_SIZE:
+ * it then stops before the high half of `value`, which is 0. */
 struct hitrace__event_record {
   struct hitrace__record_head head;
   uint32_t offset_ns;

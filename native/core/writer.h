@@ -67,6 +67,14 @@ static inline void hitrace__writer_publish(struct hitrace__writer *writer) {
                         memory_order_release);
 }
 
+static inline size_t hitrace__size_without_fields(unsigned type,
+                                                  uint64_t value) {
+  const size_t size = hitrace__event_size(type);
+  return size > HITRACE__SHORT_EVENT_SIZE && value <= UINT32_MAX
+             ? HITRACE__SHORT_EVENT_SIZE
+             : size;
+}
+
 /* Stores an event's fixed part. Whole words, because a struct filled in by
  * field and then copied stalls on its own narrow stores. */
 static inline void hitrace__put_event(char *at, unsigned type, unsigned flags,
@@ -88,10 +96,10 @@ static inline void hitrace__put_event(char *at, unsigned type, unsigned flags,
 __attribute__((always_inline)) static inline bool hitrace__append_quickly(
     const struct hitrace__thread *self, struct hitrace__writer *writer,
     unsigned type, unsigned flags, uint16_t name, uint64_t value) {
-  const size_t size = hitrace__event_size(type);
+  const size_t size = hitrace__size_without_fields(type, value);
   uint64_t ns = 0;
   if ((self->shared.state & (HITRACE__SPAN_DUE | HITRACE__UNRECORDED)) ||
-      !hitrace__writer_fits(writer, size) ||
+      !hitrace__writer_fits(writer, sizeof(struct hitrace__event_record)) ||
       !hitrace__clock_estimate(&writer->clock, &ns) ||
       ns - writer->base_ns > UINT32_MAX) {
     return false;

@@ -94,6 +94,19 @@ static bool next_chunk(struct hitrace__reader *reader, struct writer *writer) {
   return true;
 }
 
+static void read_span(struct hitrace__reader *reader, struct writer *writer,
+                      uint64_t word) {
+  struct hitrace__read_id *id = &writer->event.id;
+  if (!id->valid) return;
+  id->span = (word >> SPAN_SHIFT) & SPAN_MASK;
+  id->parent_span = (uint32_t)(word >> PARENT_SHIFT);
+  id->flags = word & FLAGS_MASK;
+  if (reader->slices.find_parents &&
+      !hitrace__slices_note(&reader->slices, id, writer->stack)) {
+    hitrace__need(reader, NULL);
+  }
+}
+
 static void read_context(struct hitrace__reader *reader, struct writer *writer,
                          const struct hitrace__context_record *context) {
   struct hitrace__read_id *id = &writer->event.id;
@@ -104,17 +117,11 @@ static void read_context(struct hitrace__reader *reader, struct writer *writer,
       .chain = chain,
       .trace = {context->trace_high,
                 hitrace__trace_low(chain, context->trace_bits)},
-      .span = (context->id[1] >> SPAN_SHIFT) & SPAN_MASK,
-      .parent_span = (uint32_t)(context->id[1] >> PARENT_SHIFT),
-      .flags = context->id[1] & FLAGS_MASK,
       .trace_flags =
           (uint8_t)(context->trace_bits >> HITRACE__TRACE_FLAGS_SHIFT) ^ 1,
       .valid = true,
   };
-  if (reader->slices.find_parents &&
-      !hitrace__slices_note(&reader->slices, id, writer->stack)) {
-    hitrace__need(reader, NULL);
-  }
+  read_span(reader, writer, context->id[1]);
 }
 
 /* A record, with zeros for whatever it stops before. */
@@ -123,7 +130,7 @@ union record {
   struct hitrace__time_record time;
   struct hitrace__thread_record thread;
   struct hitrace__context_record context;
-  struct hitrace__event_record event;
+  struct hitrace__span_record span;
 };
 
 static bool read_setup(struct hitrace__reader *reader, struct writer *writer,
@@ -147,6 +154,10 @@ static bool read_setup(struct hitrace__reader *reader, struct writer *writer,
       }
       const struct hitrace__context_record context = record.context;
       read_context(reader, writer, &context);
+      return true;
+    case HITRACE__RECORD_SPAN:
+      if (head.size < sizeof record.span) return false;
+      read_span(reader, writer, record.span.word);
       return true;
     default:
       return head.type != 0;
@@ -185,7 +196,9 @@ static bool read_event(struct hitrace__reader *reader, struct writer *writer,
                        struct hitrace__record_head head) {
   writer->events_decoded++;
   if (head.type > HITRACE__EVENT_LINK) return true;
-  const size_t fixed = hitrace__event_size(head.type);
+  size_t fixed = hitrace__event_size(head.type);
+  if (head.size == HITRACE__SHORT_EVENT_SIZE && fixed > head.size)
+    fixed = head.size;
   if (head.size < fixed) return false;
   const unsigned char *bytes = writer->chunk.bytes + writer->offset;
   struct hitrace__event_record record = {0};

@@ -141,7 +141,7 @@ static void a_full_file_keeps_the_first_and_counts_the_rest(void **state) {
   for (int index = 0; index < 10000; index++) OH_HiTrace_CountTrace("n", index);
   stop_and_read();
   const struct hitrace__source *source = hitrace__reader_source(reader, 0);
-  assert_in_range(source->events, 2000, 64 * 1024 / 20);
+  assert_in_range(source->events, 2000, 64 * 1024 / 16);
   assert_int_equal(source->events + source->dropped, 10000);
   for (uint64_t index = 0; index < source->events; index++) {
     expect(HITRACE__READ_COUNTER, 3, "n", (int64_t)index);
