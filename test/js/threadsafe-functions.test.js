@@ -1,0 +1,113 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { describe, it } = require('node:test');
+const { WAYS, runWithAddon, slicesNamed } = require('./support/traced-addons');
+
+for (const [way, setUp] of Object.entries(WAYS)) {
+  const run = (main) => runWithAddon(setUp(), main);
+
+  describe(`a thread-safe function, traced by ${way}`, () => {
+    it('C7: runs each call under its caller: A, then B, then none', async () => {
+      const { events } = await run(async ({ addon, assert, chain, until }) => {
+        const { hiTraceMeter } = require('hitrace');
+        const seen = [];
+        const later = [];
+        const onCall = (value, inC) => {
+          hiTraceMeter.trace('called', () => {});
+          assert.deepEqual({ ...chain.getId() }, inC);
+          seen.push([value, inC]);
+          setImmediate(() => later.push(chain.getId().chainId));
+        };
+        const channel = chain.run('creator', () => addon.open(onCall));
+        const send = (value) => {
+          assert.equal(addon.send(channel, value), 0);
+          return [value, { ...chain.getId() }];
+        };
+        const sent = [chain.run('A', () => send(0)), chain.run('B', () => send(0)), send(7)];
+        addon.close(channel);
+        await until(() => later.length === 3 && addon.finalized() === 1);
+        assert.deepEqual(seen, sent);
+        assert.deepEqual(
+          later,
+          sent.map(([, id]) => id.chainId),
+        );
+        assert.equal(chain.getId().chainId, 0n);
+      });
+      const [a, b] = ['A', 'B'].map((name) => slicesNamed(events, name)[0]);
+      assert.deepEqual(
+        slicesNamed(events, 'called').map((slice) => [slice.chainId, slice.parentSliceId]),
+        [
+          [a.chainId, a.sliceId],
+          [b.chainId, b.sliceId],
+          [0n, undefined],
+        ],
+      );
+      const links = events.filter((event) => event.type === 'link' && event.chainId === a.chainId);
+      assert.deepEqual(
+        links.map(({ kind, tid }) => `${kind} ${tid === a.tid ? 'in JS' : 'on a thread'}`),
+        ['submit on a thread', 'run in JS'],
+      );
+    });
+
+    it('keeps the ids of four threads apart while they block on a short queue', () =>
+      run(async ({ addon, assert, chain, until }) => {
+        let count = 0;
+        const channel = addon.open((value) => {
+          assert.equal(BigInt.asUintN(32, chain.getId().chainId), BigInt(value));
+          count++;
+        }, 64);
+        for (let thread = 0; thread < 4; thread++) addon.flood(channel);
+        await until(() => count === 2000);
+        addon.close(channel);
+      }));
+
+    it('works without a callback of its own, and when the initialiser made it', () =>
+      run(async ({ addon, assert, chain, Channel, until }) => {
+        const seen = [];
+        const onCall = (...args) => seen.push([args.length, chain.getId().chainId]);
+        globalThis.onEarlyCall = onCall;
+        const plain = addon.open(onCall, 0, Channel.HAS_NO_CALLBACK);
+        const { chainId } = chain.run('caller', () => {
+          [plain, addon.earlyChannel].forEach((channel) => addon.send(channel, 5));
+          return chain.getId();
+        });
+        await until(() => seen.length === 2);
+        addon.close(plain);
+        assert.deepEqual(seen.sort(), [
+          [0, chainId],
+          [2, chainId],
+        ]);
+      }));
+
+    it('reports a full or closing queue, and hands back the items left at teardown', () =>
+      run(async ({ addon, assert, chain, until }) => {
+        const [OK, QUEUE_FULL, CLOSING] = [0, 15, 16];
+        const channel = addon.open(assert.fail, 2);
+        const send = (value) => chain.run('caller', () => addon.send(channel, value));
+        assert.deepEqual([send(1), addon.send(channel, 20), send(300)], [OK, OK, QUEUE_FULL]);
+        addon.close(channel, 1);
+        assert.equal(send(4000), CLOSING);
+        await until(() => addon.finalized() === 1);
+        assert.equal(addon.leftovers(), 21);
+      }));
+
+    it('passes on what the JS function throws, and leaves no id behind', () =>
+      runWithAddon(
+        {
+          ...setUp(),
+          nodeArgs: [...setUp().nodeArgs, '--force-node-api-uncaught-exceptions-policy=true'],
+        },
+        async ({ addon, assert, chain, Channel }) => {
+          for (const flags of [0, Channel.HAS_NO_CALLBACK]) {
+            const channel = addon.open(() => assert.fail('thrown'), 0, flags);
+            chain.run('caller', () => addon.send(channel, 1));
+            addon.close(channel);
+            const error = await new Promise((resolve) => process.once('uncaughtException', resolve));
+            assert.equal(error.message, 'thrown');
+            assert.equal(chain.getId().chainId, 0n);
+          }
+        },
+      ));
+  });
+}
