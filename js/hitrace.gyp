@@ -16,10 +16,10 @@
             # The relative path still holds after the project moves, and the
             # absolute one after the addon does.
             'libraries': [
-              '-L"<(core_dir)"',
+              '-L\'<(core_dir)\'',
               '-l:libhitrace.so.1',
               '-Wl,-rpath,\'$$ORIGIN/<(core_from_addon)\'',
-              '-Wl,-rpath,"<(core_dir)"',
+              '-Wl,-rpath,\'<(core_dir)\'',
             ],
           },
         }],

@@ -125,7 +125,8 @@ test('bcrypt, sharp and @node-rs/bcrypt: 50 chains each get their own pool slice
         const image = require('sharp')(Buffer.alloc(768, index), { raw });
         return (await image.resize(4).png().toBuffer()).toString('base64');
       },
-      rust: (index) => require('@node-rs/bcrypt').hash(`secret ${index}`, 4, Buffer.alloc(16)),
+      rust: (index) =>
+        require('@node-rs/bcrypt').hash(`secret ${index}`, { cost: 4, salt: Buffer.alloc(16) }),
     };
     const results = Object.entries(jobs).flatMap(([name, job]) =>
       Array.from({ length: 50 }, (_, index) => hiTraceChain.run(`use ${name}`, () => job(index))),

@@ -54,21 +54,14 @@ class Traced {
 
   template <typename... Arguments>
   std::invoke_result_t<Function &, Arguments...> operator()(
-      Arguments &&...arguments) {
-    const Restorer restorer(hitrace_handover_accept(&handover_));
-    return std::invoke(function_, std::forward<Arguments>(arguments)...);
-  }
-
-  // `Same` puts off looking at a const call until there is one.
-  template <typename... Arguments, typename Same = Function>
-  std::invoke_result_t<const Same &, Arguments...> operator()(
       Arguments &&...arguments) const {
     const Restorer restorer(hitrace_handover_accept(&handover_));
     return std::invoke(function_, std::forward<Arguments>(arguments)...);
   }
 
  private:
-  Function function_;
+  // As in std::function, a const call can reach a mutable lambda.
+  mutable Function function_;
   hitrace_handover handover_;
 };
 
