@@ -2,10 +2,32 @@
 
 #include "core/gate.h"
 #include "core/ids.h"
+#include "core/recorder.h"
+#include "core/recording.h"
 #include "core/slice.h"
 
 static const char waiting_suffix[] = " (waiting)";
 enum { SUFFIX_SIZE = sizeof waiting_suffix - 1 };
+
+/* The key of the file that this thread's next event goes to, or 0. A slice is
+ * ended only in the file that has its begin. */
+static uint64_t present_file(struct hitrace__thread *self) {
+  const uint32_t gate = hitrace__gate();
+  if (gate == 0) return 0;
+  const struct hitrace__writer *writer = self->writer;
+  if (writer == NULL || writer->gate != gate) {
+    writer = hitrace__recorder_join(self);
+  }
+  return writer != NULL ? writer->recording->file.header->file_key : 0;
+}
+
+/* Threads' clocks can differ by more than a spinning pool takes to find a job,
+ * and an end that came before its begin would close nothing. */
+static void move_clock_past(struct hitrace__clock *clock, uint64_t ns) {
+  if (hitrace__clock_now(clock) > ns) return;
+  clock->last_ns = ns + 1;
+  hitrace__clock_anchor(clock);
+}
 
 hitrace_handover hitrace__handover_of(struct hitrace__thread *self,
                                       const hitrace_context *context) {
@@ -49,7 +71,7 @@ struct hitrace__scope hitrace__handover_enter(
 
 void hitrace__scope_leave(struct hitrace__thread *self,
                           const struct hitrace__scope *scope) {
-  if (scope->slice_gate != 0 && scope->slice_gate == hitrace__gate()) {
+  if (scope->slice_file != 0 && scope->slice_file == present_file(self)) {
     OH_HiTrace_FinishTrace();
   }
   hitrace__set_current(self, &scope->former);
@@ -88,25 +110,27 @@ void hitrace__job_init(struct hitrace__job *job, struct hitrace__text name,
 void hitrace__job_submit(struct hitrace__thread *self, struct hitrace__job *job,
                          const hitrace_context *parent) {
   job->handover = submit_child(self, parent);
-  job->waiting_gate = job->waiting_name.size != 0 ? hitrace__gate() : 0;
-  if (job->waiting_gate == 0) return;
+  job->waiting_file = job->waiting_name.size != 0 ? present_file(self) : 0;
+  if (job->waiting_file == 0) return;
   struct hitrace__event event = {.name = job->waiting_name,
                                  .context = &job->handover.context};
   job->waiting_task_id = hitrace__slice_open(self, &event, false);
+  job->waiting_since_ns =
+      self->writer != NULL ? self->writer->clock.last_ns : 0;
 }
 
 static void end_wait(struct hitrace__thread *self, struct hitrace__job *job,
                      const struct hitrace__field *outcome) {
-  if (job->waiting_gate == 0) return;
-  /* A later recording does not have the begin. */
-  if (job->waiting_gate == hitrace__gate()) {
+  if (job->waiting_file == 0) return;
+  if (job->waiting_file == present_file(self)) {
+    move_clock_past(&self->writer->clock, job->waiting_since_ns);
     struct hitrace__event event = {.name = job->waiting_name,
                                    .fields = outcome,
                                    .field_count = outcome != NULL,
                                    .context = &job->handover.context};
     hitrace__slice_close(self, &event, job->waiting_task_id, false);
   }
-  job->waiting_gate = 0;
+  job->waiting_file = 0;
 }
 
 struct hitrace__scope hitrace__job_start(struct hitrace__thread *self,
@@ -114,8 +138,8 @@ struct hitrace__scope hitrace__job_start(struct hitrace__thread *self,
   end_wait(self, job, NULL);
   struct hitrace__scope scope =
       hitrace__scope_enter(self, &job->handover.context);
-  if (job->waiting_name.size != 0) scope.slice_gate = hitrace__gate();
-  if (scope.slice_gate != 0) {
+  if (job->waiting_name.size != 0) scope.slice_file = present_file(self);
+  if (scope.slice_file != 0) {
     const struct hitrace__event event = {
         .type = HITRACE__EVENT_BEGIN,
         .flags = HITRACE_LEVEL_COMMERCIAL,

@@ -15,8 +15,8 @@ hitrace_handover hitrace__handover_of(struct hitrace__thread *self,
 struct hitrace__scope {
   hitrace_context former;
   uint32_t former_state;
-  /* The gate's token if a slice was begun, else 0. */
-  uint32_t slice_gate;
+  /* The key of the file that a slice was begun in, else 0. */
+  uint64_t slice_file;
 };
 
 struct hitrace__scope hitrace__scope_enter(struct hitrace__thread *self,
@@ -33,8 +33,9 @@ struct hitrace__job {
   /* Empty for no slices. The name of the run is the start of it. */
   struct hitrace__text waiting_name;
   uint64_t waiting_task_id;
-  /* The gate's token while the waiting slice is open, else 0. */
-  uint32_t waiting_gate;
+  uint64_t waiting_since_ns;
+  /* The key of the file in which the waiting slice is open, else 0. */
+  uint64_t waiting_file;
 };
 
 /* The size of the `room` that a job of this name needs. */

@@ -43,7 +43,8 @@ for (const [way, setUp] of Object.entries(WAYS)) {
         const runs = slicesNamed(events, `job ${index}`);
         const links = events.filter((e) => e.type === 'link' && e.chainId === submitter.chainId);
         assert.deepEqual(otherWaits, []);
-        assert.deepEqual([wait.chainId, wait.parentSliceId], [submitter.chainId, submitter.sliceId]);
+        assert.equal(wait.chainId, submitter.chainId);
+        assert.equal(wait.parentSliceId, submitter.sliceId);
         assert.deepEqual(
           links.map(({ kind, tid, spanId }) => [kind, tid, spanId]),
           [

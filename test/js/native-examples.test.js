@@ -97,6 +97,8 @@ test('the pages show the examples as they are', () => {
   };
   for (const [page, names] of Object.entries(shown)) {
     const text = fs.readFileSync(path.join(root, 'docs', page), 'utf8');
-    for (const name of names) assert.ok(text.includes(fs.readFileSync(example(name), 'utf8')), name);
+    for (const name of names) {
+      assert.ok(text.includes(fs.readFileSync(example(name), 'utf8')), name);
+    }
   }
 });

@@ -104,7 +104,7 @@ for (const [way, setUp] of Object.entries(WAYS)) {
             const channel = addon.open(() => assert.fail('thrown'), 0, flags);
             chain.run('caller', () => addon.send(channel, 1));
             addon.close(channel);
-            const error = await new Promise((resolve) => process.once('uncaughtException', resolve));
+            const error = await new Promise((done) => process.once('uncaughtException', done));
             assert.equal(error.message, 'thrown');
             assert.equal(chain.getId().chainId, 0n);
           }

@@ -43,9 +43,10 @@ void ThreadsAndFuturesGetTheChain(void ** /*state*/) {
 }
 
 void AnyCallablePassesThrough(void ** /*state*/) {
-  auto add = hitrace::traced(
-      [sum = std::make_unique<int>(1)](std::unique_ptr<int> more) mutable
-      -> int & { return *sum += *more; });
+  auto add = hitrace::traced([sum = std::make_unique<int>(1)](
+                                 std::unique_ptr<int> more) mutable -> int & {
+    return *sum += *more;
+  });
   add(std::make_unique<int>(2)) += 10;
   assert_int_equal(add(std::make_unique<int>(3)), 16);
 

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "support/disturb.h"
 #include "support/recording.h"
 
 static void note_id(void *seen) { *(HiTraceId *)seen = OH_HiTrace_GetId(); }
@@ -101,7 +102,8 @@ static void a_thread_starts_in_a_child_span(void **state) {
 
 static void a_hand_over_keeps_a_foreign_trace_id(void **state) {
   (void)state;
-  const char *header = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+  const char *header =
+      "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
   hitrace_context context;
   assert_int_equal(hitrace_traceparent_parse(header, &context), 0);
   hitrace_context_restore(&context);
@@ -122,7 +124,8 @@ static const struct hitrace__event *expect(struct recording *recording,
   assert_non_null(event);
   assert_int_equal(event->type, type);
   assert_int_equal(event->name.size, strlen(name));
-  if (name[0] != '\0') assert_memory_equal(event->name.data, name, strlen(name));
+  if (name[0] != '\0')
+    assert_memory_equal(event->name.data, name, strlen(name));
   return event;
 }
 
@@ -156,6 +159,23 @@ static void the_wait_the_run_and_the_link_are_recorded(void **state) {
   assert_null(hitrace__reader_next(recording->reader));
 }
 
+static void slices_end_despite_clock_skew_and_a_capture_check(void **state) {
+  struct recording *recording = *state;
+  OH_HiTrace_ClearId();
+  OH_HiTrace_CountTrace("first", 0);
+  skew_clock();
+  void *task = hitrace_task_wrap("job", look_for_a_capture, NULL);
+  look_for_a_capture(NULL);
+  run_on_a_thread(task);
+  read_recording(recording);
+
+  expect(recording, HITRACE__READ_COUNTER, "first");
+  expect(recording, HITRACE__READ_ASYNC_BEGIN, "job (waiting)");
+  expect(recording, HITRACE__READ_ASYNC_END, "job (waiting)");
+  expect(recording, HITRACE__READ_BEGIN, "job");
+  expect(recording, HITRACE__READ_END, "job");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_task_has_its_own_id_and_restores_the_runners),
@@ -165,6 +185,9 @@ int main(void) {
       cmocka_unit_test(a_hand_over_keeps_a_foreign_trace_id),
       cmocka_unit_test_setup_teardown(
           the_wait_the_run_and_the_link_are_recorded, start_recording,
+          remove_recording),
+      cmocka_unit_test_setup_teardown(
+          slices_end_despite_clock_skew_and_a_capture_check, start_recording,
           remove_recording),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,7 @@ module.exports = [
         recorder.start({ dir });
         const { ns, total } = await hiTraceChain.run('bench', () => timeRoundTrips(shared, scale));
         recorder.stop();
-        const isRun = ({ type, name, chainId }) => type === 'end' && name === 'empty' && chainId > 0;
+        const isRun = (event) => event.type === 'end' && event.name === 'empty' && event.spanId > 0;
         assertRecorded(dir, total, isRun);
         return ns;
       },
