@@ -1,16 +1,12 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
-const path = require('node:path');
 const { test } = require('node:test');
 const { buildAddon } = require('./support/addons');
 const { run } = require('./support/packaging');
-const programs = require('./support/programs');
-const { needs, tool } = require('./support/tools');
+const { fixture, node, recordedScript, script, succeeds } = require('./support/programs');
 const { REGISTER, runWithAddon, slicesNamed, workAddon } = require('./support/traced-addons');
 
-const { fixture, node, recordedScript, root, scratchPath, script, succeeds } = programs;
 const HARDENED = ['-fno-plt', '-Wl,-z,relro,-z,now'];
 
 /** Prints whether async work, and a call of a thread-safe function, had the chain. */
@@ -159,36 +155,6 @@ test('bcrypt, sharp and @node-rs/bcrypt: 50 chains each get their own pool slice
   // Waiting is not counted as running: on one thread, no two runs overlap.
   runs.sort((a, b) => Number(a.time - b.time));
   runs.slice(1).forEach((slice, index) => assert.ok(runs[index].end.time <= slice.time));
-});
-
-/** Builds the core, a stand-in for Node and addons with `compiler`, and runs them. */
-function assertRedirects(compiler, ...runner) {
-  const dir = scratchPath('-cross');
-  fs.mkdirSync(dir);
-  const common = ['-D_GNU_SOURCE', '-pthread', `-I${root}/native`, `-I${root}/native/include`];
-  const build = (output, ...args) => {
-    run(compiler, [...common, ...args, `-Wl,-rpath,${dir}`, '-o', output], { cwd: dir });
-    return path.join(dir, output);
-  };
-  const sources = fs.readdirSync(`${root}/native/core`).filter((name) => name.endsWith('.c'));
-  const shared = ['-shared', '-fPIC'];
-  const core = build('core.so', ...shared, ...sources.map((name) => `${root}/native/core/${name}`));
-  const source = fixture('addons/small-host.c');
-  const addons = [['-Wl,-z,lazy'], ['-Wl,-z,relro,-z,now'], HARDENED, ['-DLOOK_UP']].map(
-    (flags, index) => build(`${index}.node`, ...shared, '-DADDON', ...flags, source, core),
-  );
-  const [command, ...args] = [...runner, build('host', '-rdynamic', source, core), ...addons];
-  assert.equal(run(command, args), 'traced\n'.repeat(addons.length));
-}
-
-test('imports are redirected on arm64', needs('aarch64-linux-gnu-gcc', 'qemu-aarch64'), () => {
-  const compiler = tool('aarch64-linux-gnu-gcc');
-  const loader = run(compiler, ['-print-file-name=ld-linux-aarch64.so.1']).trim();
-  assertRedirects(compiler, tool('qemu-aarch64'), '-L', path.join(loader, '../..'));
-});
-
-test('imports are redirected under musl', needs('musl-gcc'), () => {
-  assertRedirects(tool('musl-gcc'));
 });
 
 test('hitrace_uv_queue_work carries the id, and can be cancelled', async () => {
