@@ -156,11 +156,14 @@ void CloseInbox(void *data) {
 Napi::Value OpenInbox(const Napi::CallbackInfo &info) {
   auto inbox = std::make_unique<Inbox>();
   inbox->wake = Wake;
-  const Napi::ThreadSafeFunction on_notice = Napi::ThreadSafeFunction::New(
-      info.Env(), info[0].As<Napi::Function>(), "hiAppEvent", 0, 1);
-  if (on_notice == nullptr) return {};
-  on_notice.Unref(info.Env());
-  inbox->on_notice = on_notice;
+  // Not Napi::ThreadSafeFunction, which aborts if a call meets a stopping worker.
+  if (napi_create_threadsafe_function(
+          info.Env(), info[0], nullptr,
+          Napi::String::New(info.Env(), "hiAppEvent"), 0, 1, nullptr, nullptr,
+          nullptr, nullptr, &inbox->on_notice) != napi_ok) {
+    return {};
+  }
+  napi_unref_threadsafe_function(info.Env(), inbox->on_notice);
   Events().open_inbox(inbox.get());
   // Hooks run newest first, so this comes before the function's own.
   napi_add_env_cleanup_hook(info.Env(), CloseInbox, inbox.get());

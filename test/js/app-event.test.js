@@ -3,7 +3,6 @@
 // hiAppEvent's rules and watchers, in this process. Its files are in app-event-files.test.js.
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
 const { beforeEach, test } = require('node:test');
 const { Worker } = require('node:worker_threads');
 const { hiAppEvent, hiTraceChain } = require('hitrace');
@@ -208,8 +207,8 @@ test("a watcher gets a worker's events, and a worker can be stopped in mid-write
     const again = () => hiAppEvent.write(${JSON.stringify(info())}, again);
     for (let n = 0; n < 20; n++) again();`;
   const worker = new Worker(code, { eval: true });
-  watch({ onReceive: () => worker.terminate() });
-  await once(worker, 'exit');
+  await new Promise((resolve) => watch({ onReceive: resolve }));
+  await worker.terminate();
   await write({ last: true });
   assert.ok(storedIn(dir).length > 1);
   assert.equal(storedIn(dir).at(-1).last, true);
