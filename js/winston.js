@@ -41,7 +41,8 @@ function hook({ prototype }) {
   const { write } = prototype;
   /** @type {(this: unknown, info: unknown, ...rest: unknown[]) => boolean} */
   const value = function (info, ...rest) {
-    return write.call(this, typeof info === 'object' && info !== null ? stamp(info) : info, ...rest);
+    const isEntry = typeof info === 'object' && info !== null;
+    return write.call(this, isEntry ? stamp(info) : info, ...rest);
   };
   Object.defineProperty(prototype, 'write', { value, writable: true, configurable: true });
 }

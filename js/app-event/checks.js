@@ -25,7 +25,8 @@ const Code = Object.freeze({
 
 const DOMAIN_RULE =
   'up to 32 letters, digits and underscores, starting with a letter and not ending in _';
-const NAME_RULE = 'letters, digits and underscores, starting with a letter or $ and not ending in _';
+const NAME_RULE =
+  'letters, digits and underscores, starting with a letter or $ and not ending in _';
 const MAX_QUOTED_LENGTH = 64;
 
 /** @type {(text: string) => boolean} */

@@ -54,7 +54,8 @@ function encodeParams(params) {
     const limit = !isList && (key === 'crash' || key === 'anr') ? MAX_REPORT_SIZE : MAX_STRING_SIZE;
     const kept = isList ? value.slice(0, MAX_ARRAY_LENGTH) : [value];
     if (!isKey(key)) {
-      if (key.length <= MAX_KEY_LENGTH || explain === undefined) explain = () => badKey('write', key);
+      const ranksLast = key.length > MAX_KEY_LENGTH;
+      if (!ranksLast || explain === undefined) explain = () => badKey('write', key);
     } else if (kept.some((item) => isLongerThan(item, limit))) {
       explain = () => tooLong('write', key, limit);
     } else {

@@ -20,7 +20,8 @@ const CALL = 'addWatcher';
 
 /** @type {(call: string, watcher: any) => string} */
 function readWatcherName(call, watcher) {
-  const name = expectType(call, 'name', 'string', expectType(call, 'watcher', 'object', watcher).name);
+  const { name } = expectType(call, 'watcher', 'object', watcher);
+  expectType(call, 'name', 'string', name);
   if (!isDomain(name)) throw badValue(Code.WATCHER_NAME, call, 'name', DOMAIN_RULE, name);
   return name;
 }

@@ -96,7 +96,8 @@ class AppEventPackageHolder {
     const watcher = watchers.get(this.#watcherName);
     const data = [];
     let size = 0;
-    while (watcher?.oldest !== undefined && this.#fits(data.length + 1, size + watcher.oldest.size)) {
+    while (watcher?.oldest !== undefined) {
+      if (!this.#fits(data.length + 1, size + watcher.oldest.size)) break;
       size += watcher.oldest.size;
       data.push(watcher.take().line);
     }

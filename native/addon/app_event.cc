@@ -151,12 +151,13 @@ void CloseInbox(void *data) {
   Events().close_inbox(inbox.get());
 }
 
-// openAppEventInbox(onNotice). It lasts as long as the thread, but does not keep
-// the thread alive.
+// openAppEventInbox(onNotice). It lasts as long as the thread, but does not
+// keep the thread alive.
 Napi::Value OpenInbox(const Napi::CallbackInfo &info) {
   auto inbox = std::make_unique<Inbox>();
   inbox->wake = Wake;
-  // Not Napi::ThreadSafeFunction, which aborts if a call meets a stopping worker.
+  // Not Napi::ThreadSafeFunction, which aborts if a call meets a stopping
+  // worker.
   if (napi_create_threadsafe_function(
           info.Env(), info[0], nullptr,
           Napi::String::New(info.Env(), "hiAppEvent"), 0, 1, nullptr, nullptr,

@@ -82,7 +82,8 @@ static int write_head(char out[HEAD_ROOM],
 
 static void record(const struct hitrace__app_event_info *info) {
   const struct hitrace__field fields[] = {
-      {.tag = HITRACE__FIELD_CATEGORY, .value = hitrace__c_string(info->domain)},
+      {.tag = HITRACE__FIELD_CATEGORY,
+       .value = hitrace__c_string(info->domain)},
       {.tag = HITRACE__FIELD_TEXT, .value = info->params}};
   hitrace__record(
       hitrace__self(),

@@ -163,7 +163,8 @@ int hitrace__event_files_append(const char *dir, uint32_t day,
   if (dir_fd < 0) return dir_fd;
 
   char name[NAME_ROOM];
-  (void)snprintf(name, sizeof name, NAME_START "%0*u" NAME_END, DAY_DIGITS, day);
+  (void)snprintf(name, sizeof name, NAME_START "%0*u" NAME_END, DAY_DIGITS,
+                 day);
   make_room(dir, dir_fd, day, name, quota > line.size ? quota - line.size : 0);
   const int fd = openat(
       dir_fd, name,

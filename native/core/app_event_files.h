@@ -13,7 +13,8 @@
 int hitrace__event_dir(char out[PATH_MAX]);
 
 /* Appends all of `line` or none to the file of `day`, a number like 20251231.
- * First deletes the oldest files while the line would take them past `quota`. */
+ * First deletes the oldest files while the line would take them past `quota`.
+ */
 int hitrace__event_files_append(const char *dir, uint32_t day,
                                 struct hitrace__text line, uint64_t quota);
 

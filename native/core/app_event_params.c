@@ -122,7 +122,8 @@ int hitrace__custom_params_set(const char *domain, const char *name,
 
 void hitrace__custom_params_visit(
     const char *domain, const char *name,
-    void (*visit)(const struct hitrace__app_event_param *, void *), void *data) {
+    void (*visit)(const struct hitrace__app_event_param *, void *),
+    void *data) {
   hitrace__lock(&lock);
   visit_pair(domain, "", visit, data);
   visit_pair(domain, name, visit, data);

@@ -100,15 +100,16 @@ static void record(struct hitrace__thread *self,
                    const struct hitrace__log_entry *entry) {
   const struct hitrace__field message = {.tag = HITRACE__FIELD_TEXT,
                                          .value = entry->message};
-  hitrace__record(self, &(struct hitrace__event){
-                            .type = HITRACE__EVENT_LOG,
-                            .flags = HITRACE_LEVEL_MAX,
-                            .detail = (uint16_t)(entry->type << 8 | entry->level),
-                            .value = entry->domain,
-                            .name = entry->tag,
-                            .numbered_name = entry->numbered_tag,
-                            .fields = &message,
-                            .field_count = 1});
+  hitrace__record(self,
+                  &(struct hitrace__event){
+                      .type = HITRACE__EVENT_LOG,
+                      .flags = HITRACE_LEVEL_MAX,
+                      .detail = (uint16_t)(entry->type << 8 | entry->level),
+                      .value = entry->domain,
+                      .name = entry->tag,
+                      .numbered_name = entry->numbered_tag,
+                      .fields = &message,
+                      .field_count = 1});
 }
 
 int hitrace__log(const struct hitrace__log_entry *entry) {

@@ -127,7 +127,7 @@ static const char *parse(const char *at, struct conversion *spec) {
 /* NOLINTBEGIN(bugprone-branch-clone): the types differ on other targets. */
 static uintmax_t take_integer(va_list *arguments, enum length length,
                               bool is_signed) {
-#define TAKE(passed, signed_type, unsigned_type)                   \
+#define TAKE(passed, signed_type, unsigned_type)                  \
   (is_signed ? (uintmax_t)(signed_type)va_arg(*arguments, passed) \
              : (uintmax_t)(unsigned_type)va_arg(*arguments, passed))
   switch (length) {
@@ -159,7 +159,8 @@ static void take(va_list *arguments, struct conversion *spec,
     spec->precision = clamp(va_arg(*arguments, int));
   }
   if (spec->kind == SIGNED || spec->kind == UNSIGNED) {
-    value->natural = take_integer(arguments, spec->length, spec->kind == SIGNED);
+    value->natural =
+        take_integer(arguments, spec->length, spec->kind == SIGNED);
   } else if (spec->kind == CHARACTER || spec->kind == WIDE_CHARACTER) {
     value->integer = va_arg(*arguments, int);
   } else if (spec->kind == REAL) {
@@ -229,8 +230,9 @@ static void append_value(struct message *out, const struct conversion *spec,
   }
 }
 
-size_t hitrace__format_masked(char out[HITRACE__MESSAGE_ROOM], bool shows_private,
-                           const char *format, va_list arguments) {
+size_t hitrace__format_masked(char out[HITRACE__MESSAGE_ROOM],
+                              bool shows_private, const char *format,
+                              va_list arguments) {
   struct message message = {out, 0};
   va_list rest;
   va_copy(rest, arguments);

@@ -14,7 +14,8 @@ enum {
 };
 
 /* Follows the rules at OH_LOG_Print(). Returns the size, and writes no NUL. */
-size_t hitrace__format_masked(char out[HITRACE__MESSAGE_ROOM], bool shows_private,
-                           const char *format, va_list arguments);
+size_t hitrace__format_masked(char out[HITRACE__MESSAGE_ROOM],
+                              bool shows_private, const char *format,
+                              va_list arguments);
 
 #endif

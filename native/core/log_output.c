@@ -37,7 +37,8 @@ static bool is_our_file(const struct stat *status) {
   return status->st_dev == file.device && status->st_ino == file.inode;
 }
 
-/* Does not wait for a FIFO's reader, and never stands in for a closed stream. */
+/* Does not wait for a FIFO's reader, and never stands in for a closed stream.
+ */
 static int open_for_append(const char *path) {
   const int fd = open(
       path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY,

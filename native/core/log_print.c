@@ -51,7 +51,8 @@ bool OH_LOG_IsLoggable(unsigned int domain, const char *tag, LogLevel level) {
   return find_fault(level, domain, tag, "") == NO_FAULT && passes(level);
 }
 
-/* Every `type` counts as LOG_APP, so that no line can pass for hitrace's own. */
+/* Every `type` counts as LOG_APP, so that no line can pass for hitrace's own.
+ */
 int OH_LOG_PrintMsgByLen(LogType type, LogLevel level, unsigned int domain,
                          const char *tag, size_t tagLen, const char *message,
                          size_t messageLen) {

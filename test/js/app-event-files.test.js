@@ -6,7 +6,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { parseJsonLines, parseLog, program, runs, storedIn } = require('./support/logs');
-const { exec, fixture, node, scratchPath, start, succeeds } = require('./support/programs');
+const { exec, fixture, node, scratchPath, succeeds } = require('./support/programs');
 
 const range = (length) => Array.from({ length }, (_, n) => n);
 const writeOne = ({ hiAppEvent }) =>
@@ -58,7 +58,7 @@ test('every write that resolved before kill -9 is stored, and a torn line is cut
     };
     for (let count = 0; count < 16; count++) again();
   });
-  const { signal, stdout } = await start(process.execPath, [main], { env: { HITRACE_EVENT_DIR: dir } }).exited;
+  const { signal, stdout } = await node([main], { env: { HITRACE_EVENT_DIR: dir } });
   assert.equal(signal, 'SIGKILL');
   fs.appendFileSync(path.join(dir, fs.readdirSync(dir)[0]), `{"torn":"${'x'.repeat(9000)}`);
   await runs(writeOne, { HITRACE_EVENT_DIR: dir });
@@ -148,7 +148,8 @@ test('files are private, under the XDG state directory by default', async () => 
 test('the events of a file of format 1 are written the same way today', async () => {
   const old = fixture('app-events/format-1/app_event_20240229.log');
   const main = async ({ hiAppEvent, hiTraceChain }) => {
-    for (const line of require('node:fs').readFileSync(process.env.OLD, 'utf8').trim().split('\n')) {
+    const text = require('node:fs').readFileSync(process.env.OLD, 'utf8');
+    for (const line of text.trim().split('\n')) {
       const old = JSON.parse(line);
       const params = Object.fromEntries(Object.entries(old).filter(([key]) => !key.endsWith('_')));
       const id = old.traceid_ && {

@@ -61,9 +61,10 @@ test('11100001, 11101001 and 11101002 reject in that order, and store nothing', 
 test('11101003 to 11101006 reject after the rest of the event is stored', async () => {
   const list = Array.from({ length: 101 }, (_, n) => n);
   const long = 'é'.repeat(4097);
+  const fitting = { c: long.slice(1), crash: long };
   const cases = [
     ['11101003', { bad_: 1, ...keyed(33) }, keyed(32)],
-    ['11101004', { a: long, b: [long], c: long.slice(1), crash: long }, { c: long.slice(1), crash: long }],
+    ['11101004', { a: long, b: [long], ...fitting }, fitting],
     ['11101005', { a: long, traceid_: 'forged', 'a":1,"b': 1, $ok: 1 }, { $ok: 1 }],
     ['11101005', { ['k'.repeat(33)]: 1 }, {}],
     ['11101006', { list, ['k'.repeat(33)]: 1 }, { list: list.slice(0, 100) }],
@@ -170,7 +171,7 @@ test('onTrigger fires by rows, by size and by time, without dequeuing', async (t
 test("onReceive runs under the event's id, and gets it again after a throw", async () => {
   const seen = [];
   watch({ onReceive: () => assert.fail('on purpose') });
-  const chainId = await hiTraceChain.run('r', () => write({}).then(() => hiTraceChain.getId().chainId));
+  const { chainId } = await hiTraceChain.run('r', () => write({}).then(hiTraceChain.getId));
   await turn();
   const holder = watch({
     triggerCondition: { row: 1 },

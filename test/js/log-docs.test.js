@@ -12,7 +12,8 @@ const { exec, node, root, scratchPath, script, succeeds } = require('./support/p
 
 function blocks(page, language) {
   const text = fs.readFileSync(path.join(root, 'docs', page), 'utf8');
-  return [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms'))].map(([, code]) => code);
+  const found = [...text.matchAll(/^```(\w+)\n(.*?)^```$/gms)];
+  return found.filter(([, name]) => name === language).map(([, , code]) => code);
 }
 
 const run = (code, env) => succeeds(node([script(code)], { env }));

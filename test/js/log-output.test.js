@@ -21,10 +21,11 @@ function assertFourWriters(text, count, size) {
   for (const [key, distinct] of Object.entries({ pid: 2, tid: 4, chain: 4 })) {
     assert.equal(new Set(lines.map((line) => line[key])).size, distinct, key);
   }
-  const expected = Array.from({ length: count }, (_, n) => `${`${n}`.padStart(size, '0')} <private>`);
+  const message = (_, index) => `${String(index).padStart(size, '0')} <private>`;
+  const expected = Array.from({ length: count }, message);
   for (const writer of new Set(writers)) {
     const own = lines.filter((_, index) => writers[index] === writer);
-    assert.deepEqual(own.map(({ message }) => message), expected);
+    assert.deepEqual(own.map((line) => line.message), expected);
   }
 }
 

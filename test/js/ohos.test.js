@@ -13,7 +13,8 @@ const example = (name) => path.join(root, 'docs/examples/openharmony', name);
 
 test('the chain walk-through logs four lines under one chain', async () => {
   const env = { HITRACE_EVENT_DIR: scratchPath() };
-  const { stderr, events } = await recorded(process.execPath, [...OHOS, example('chain.mjs')], { env });
+  const args = [...OHOS, example('chain.mjs')];
+  const { stderr, events } = await recorded(process.execPath, args, { env });
   const lines = parseLog(stderr);
   const { chain, span, pid } = lines[2];
   assert.notEqual(span, '0');
@@ -38,7 +39,8 @@ test('the chain walk-through logs four lines under one chain', async () => {
 
 test('the meter walk-through writes its markers', async () => {
   const dir = scratchPath();
-  await succeeds(hitrace(['record', '-o', dir, '--', process.execPath, ...OHOS, example('meter.mjs')]));
+  const command = [process.execPath, ...OHOS, example('meter.mjs')];
+  await succeeds(hitrace(['record', '-o', dir, '--', ...command]));
   const { stdout } = await succeeds(hitrace(['export', dir, '--format', 'text']));
   const markers = [...stdout.matchAll(/tracing_mark_write: (\w)\|\d+(\|H:my.*|\|M62)$/gm)];
   assert.deepEqual(
@@ -65,7 +67,8 @@ test('every name resolves by import and require, in a worker too', async () => {
     import * as kit from '@kit.PerformanceAnalysisKit';
     import * as hitrace from 'hitrace';
     const require = createRequire(import.meta.url);
-    for (const name of ['hiTraceMeter', 'hiTraceChain', 'hilog', 'hiviewdfx.hiAppEvent', 'bytrace']) {
+    const names = ['hiTraceMeter', 'hiTraceChain', 'hilog', 'hiviewdfx.hiAppEvent', 'bytrace'];
+    for (const name of names) {
       const key = name.replace('hiviewdfx.', '');
       assert.equal(typeof kit[key], 'object');
       assert.equal((await import('@ohos.' + name)).default, kit[key]);

@@ -47,15 +47,15 @@ static const char *logged(const char *format, ...) {
   return last;
 }
 
-#define SAME_AS_PRINTF(spec, ...)                                       \
-  do {                                                                  \
-    char expected[MAX_MESSAGE + 1];                                     \
-    assert_true(snprintf(expected, sizeof expected, "%" spec "|%d",     \
-                         __VA_ARGS__, 7) > 0);                          \
-    assert_string_equal(                                                \
+#define SAME_AS_PRINTF(spec, ...)                                          \
+  do {                                                                     \
+    char expected[MAX_MESSAGE + 1];                                        \
+    assert_true(snprintf(expected, sizeof expected, "%" spec "|%d",        \
+                         __VA_ARGS__, 7) > 0);                             \
+    assert_string_equal(                                                   \
         logged("%{public}" spec "|%{public}d", __VA_ARGS__, 7), expected); \
-    assert_string_equal(logged("%" spec "|%{public}d", __VA_ARGS__, 7), \
-                        "<private>|7");                                 \
+    assert_string_equal(logged("%" spec "|%{public}d", __VA_ARGS__, 7),    \
+                        "<private>|7");                                    \
   } while (0)
 
 static void public_values_match_printf_and_others_are_masked(void **state) {
@@ -88,12 +88,18 @@ static void public_values_match_printf_and_others_are_masked(void **state) {
 static void no_argument_is_read_after_a_doubtful_conversion(void **state) {
   (void)state;
   static const char *const formats[] = {
-      "%n %{public}s",          "%{public}n %{public}s",
-      "%{public}2$s %{public}s", "%{public}*1$s %{public}s",
-      "%{PUBLIC}s %{public}s",  "%{public %{public}s",
-      "%y %{public}s",          "%{public}Ls %{public}s",
-      "%{public}{public}s",     "%{public}",
-      "%",                      "%5",
+      "%n %{public}s",
+      "%{public}n %{public}s",
+      "%{public}2$s %{public}s",
+      "%{public}*1$s %{public}s",
+      "%{PUBLIC}s %{public}s",
+      "%{public %{public}s",
+      "%y %{public}s",
+      "%{public}Ls %{public}s",
+      "%{public}{public}s",
+      "%{public}",
+      "%",
+      "%5",
   };
   char secret[] = "secret";
   for (size_t index = 0; index < sizeof formats / sizeof *formats; index++) {
@@ -106,13 +112,16 @@ static void long_text_is_cut_between_characters(void **state) {
   (void)state;
   assert_int_equal(strlen(logged("%{public}*d", INT_MAX, 1)), MAX_MESSAGE);
   assert_int_equal(strlen(logged("%{public}*d", INT_MIN, 1)), MAX_MESSAGE);
-  assert_int_equal(strlen(logged("%{public}99999999999d%s", 1, "")), MAX_MESSAGE);
+  assert_int_equal(strlen(logged("%{public}99999999999d%s", 1, "")),
+                   MAX_MESSAGE);
   assert_int_equal(strlen(logged("%{public}4094d\xf0\x9f\x98\x80", 1)), 4094);
 
-  OH_LOG_PrintMsg(LOG_APP, LOG_INFO, 0, "012345678901234567890123456789\xc3\xa9", "%s");
+  OH_LOG_PrintMsg(LOG_APP, LOG_INFO, 0,
+                  "012345678901234567890123456789\xc3\xa9", "%s");
   assert_string_equal(last_tag, "012345678901234567890123456789");
   assert_string_equal(last, "%s");
-  assert_int_equal(OH_LOG_PrintMsgByLen(LOG_APP, LOG_INFO, 0, "tags", 3, "text", 2), 2);
+  assert_int_equal(
+      OH_LOG_PrintMsgByLen(LOG_APP, LOG_INFO, 0, "tags", 3, "text", 2), 2);
   assert_string_equal(last_tag, "tag");
   assert_string_equal(last, "te");
 }
@@ -176,8 +185,10 @@ static void random_bytes_never_overrun_a_line(void **state) {
     for (size_t at = 0; at < sizeof text; at++) {
       text[at] = alphabet[(size_t)rand_r(&seed) % kinds];
     }
-    const int kept = OH_LOG_PrintMsgByLen(LOG_APP, LOG_INFO, 0, text, size, text, size);
-    assert_in_range(kept, size < MAX_MESSAGE - 3 ? size : MAX_MESSAGE - 3, MAX_MESSAGE);
+    const int kept =
+        OH_LOG_PrintMsgByLen(LOG_APP, LOG_INFO, 0, text, size, text, size);
+    assert_in_range(kept, size < MAX_MESSAGE - 3 ? size : MAX_MESSAGE - 3,
+                    MAX_MESSAGE);
     assert_memory_equal(last, text, (size_t)kept);
   }
 }
@@ -185,8 +196,10 @@ static void random_bytes_never_overrun_a_line(void **state) {
 int main(void) {
   setenv("HITRACE_LOG", "/dev/null", 1);
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test_setup(public_values_match_printf_and_others_are_masked, reset),
-      cmocka_unit_test_setup(no_argument_is_read_after_a_doubtful_conversion, reset),
+      cmocka_unit_test_setup(public_values_match_printf_and_others_are_masked,
+                             reset),
+      cmocka_unit_test_setup(no_argument_is_read_after_a_doubtful_conversion,
+                             reset),
       cmocka_unit_test_setup(long_text_is_cut_between_characters, reset),
       cmocka_unit_test_setup(errno_is_printed_and_kept, reset),
       cmocka_unit_test_setup(levels_and_bad_arguments_drop_the_line, reset),

@@ -100,8 +100,9 @@ typedef void (*LogCallback)(const LogType type, const LogLevel level,
  * still be inside the former one. Lines go on being written. */
 HITRACE_API void OH_LOG_SetCallback(LogCallback callback);
 
-#define HITRACE_LOG_AT_(type, level, ...) \
-  ((void)OH_LOG_Print(type, (LogLevel)(level), LOG_DOMAIN, LOG_TAG, __VA_ARGS__))
+#define HITRACE_LOG_AT_(type, level, ...)                           \
+  ((void)OH_LOG_Print(type, (LogLevel)(level), LOG_DOMAIN, LOG_TAG, \
+                      __VA_ARGS__))
 
 /* OH_LOG_INFO(LOG_APP, "took %{public}d ms", ms) */
 #define OH_LOG_DEBUG(type, ...) HITRACE_LOG_AT_(type, 3, __VA_ARGS__)
