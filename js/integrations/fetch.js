@@ -9,6 +9,7 @@ const { override, ownSymbol, watchClass } = require('./http/classes');
 const { causeOf } = require('./http/fields');
 const { subscribeSafely } = require('./http/guard');
 const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/outgoing');
+const otel = require('./otel');
 
 /** @typedef {import('../context').Context} Context */
 
@@ -86,13 +87,25 @@ function removeHeader(request, [name, value]) {
 }
 
 /**
- * Another tracer may hear of the request after us. Two headers would void each other, so
- * we give way.
+ * @param {any} request
+ * @param {number} spared How many of the last ones stay.
+ */
+function dropTraceparents({ headers }, spared) {
+  if (!Array.isArray(headers)) return;
+  for (let at = headers.length - 2; at >= 0; at -= 2) {
+    if (headers[at].toLowerCase() === 'traceparent' && spared-- <= 0) headers.splice(at, 2);
+  }
+}
+
+/**
+ * Another tracer may add its header before or after us, without looking for one that is
+ * there. Two would void each other, so the last one stands, as it does in `http`.
  *
  * @param {any} request
  * @param {[string, string][]} ours
  */
 function addHeaders(request, ours) {
+  if (otel.isPresent()) dropTraceparents(request, 1);
   for (const [name, value] of ours) request.addHeader(name, value);
   override(
     request,
@@ -101,6 +114,7 @@ function addHeaders(request, ours) {
       function addHeader(name, value) {
         if (String(name).toLowerCase() === 'traceparent') {
           for (const header of ours.splice(0)) removeHeader(this, header);
+          dropTraceparents(this, 0);
         }
         return base.addHeader.call(this, name, value);
       },
@@ -134,7 +148,7 @@ function begin({ request }) {
   calls.set(request, call);
   call.open(request.method, origin, request.path);
   const ours = call.headersFor(origin.host, (name) => hasHeader(request, name));
-  if (ours.length > 0) addHeaders(request, ours);
+  if (ours.length > 0 || otel.isPresent()) addHeaders(request, ours);
   if (request.upgrade || request.method === 'CONNECT') closeOnUpgrade(request, call);
 }
 

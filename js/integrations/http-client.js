@@ -3,6 +3,7 @@
 // Outgoing requests of `http` and `https`.
 
 const { capture } = require('../current');
+const { gate } = require('../shared');
 const { isSwitchedOn } = require('../switches');
 const { override, watchClass } = require('./http/classes');
 const { own, ownerOf, routeEvents } = require('./http/events');
@@ -18,7 +19,7 @@ const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/ou
  * @returns {import('./http/outgoing').Origin}
  */
 function originOfRequest({ protocol, host, path }, hostHeader) {
-  const named = originOf(`${protocol}//${hostHeader}`);
+  const named = gate[0] === 0 ? undefined : originOf(`${protocol}//${hostHeader}`);
   const port = named?.host === host.toLowerCase() ? named?.port : undefined;
   return originBehindProxy(path) ?? { scheme: protocol.slice(0, -1), host, port };
 }

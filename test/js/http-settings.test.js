@@ -106,6 +106,32 @@ test('named imports, and a server made before register, are traced', async () =>
   assertLinked([client], [server]);
 });
 
+test('the app sees the same objects, listeners and headers', async () => {
+  const program = script(() => {
+    const http = require('node:http');
+    const show = (object) => {
+      const names = [];
+      for (const name in object) names.push(name);
+      const listeners = object.eventNames().map((type) => object.listenerCount(type));
+      console.log(Object.keys(object).join(), names.sort().join(), listeners.join());
+    };
+    const server = http.createServer((request, response) => {
+      [server, request, response].forEach(show);
+      console.log(Object.keys(request.headers));
+      response.end();
+    });
+    server.listen(0, '127.0.0.1', () => {
+      const request = http.get({ host: '127.0.0.1', port: server.address().port }, (response) => {
+        [request, response.resume()].forEach(show);
+        server.close();
+      });
+    });
+  });
+  const [bare, registered] = await Promise.all([node([program]), node([...REGISTER, program])]);
+  assert.match(bare.stdout, /'host'/);
+  assert.deepEqual(registered, bare);
+});
+
 test('register loads no network module', async () => {
   const program = script(() => {
     console.log(process.moduleLoadList.filter((name) => /http|tls|undici/.test(name)).join());

@@ -111,6 +111,26 @@ for (const [order, nodeArgs] of [
   });
 }
 
+test("W1: a tracer that adds to the caller's header in fetch replaces it", async () => {
+  const program = async ({ echo, serve, traceparent }) => {
+    const { url } = await serve(echo);
+    const call = async () => {
+      const response = await fetch(url, { headers: { Traceparent: traceparent('a') } });
+      return (await response.json()).parents.map((value) => value[3]);
+    };
+    // As OpenTelemetry's undici instrumentation does, first before we hear of it and then after.
+    const add = ({ request }) => request.addHeader('traceparent', traceparent('b'));
+    const channel = require('node:diagnostics_channel').channel('undici:request:create');
+    channel.subscribe(add);
+    require('hitrace/register');
+    const first = await call();
+    channel.unsubscribe(add);
+    channel.subscribe(add);
+    return [first, await call()];
+  };
+  assert.deepEqual((await traced(program, { nodeArgs: OTEL })).result, [['b'], ['b']]);
+});
+
 test('HITRACE_OTEL=off leaves the two apart', async () => {
   const program = ({ chain }) =>
     require('@opentelemetry/api').trace.getTracer('test').startActiveSpan('job', chain);

@@ -78,7 +78,9 @@ function watchClass(name, watcher) {
 function override(target, name, create) {
   const own = Object.getOwnPropertyDescriptor(target, name);
   const value = create(own === undefined ? Object.getPrototypeOf(target) : { [name]: own.value });
-  Object.defineProperty(target, name, { value, configurable: true, writable: true });
+  // Mixins copy a prototype's methods with for-in, and console.log must not show an instance's.
+  const enumerable = own?.enumerable ?? Object.hasOwn(target, 'constructor');
+  Object.defineProperty(target, name, { value, enumerable, configurable: true, writable: true });
 }
 
 /**

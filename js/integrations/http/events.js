@@ -63,6 +63,9 @@ function routeEvents(prototype) {
         } catch (error) {
           warnOfFault(error);
         }
+        // Most events have no listener. An unheard error still goes to errorMonitor or a domain.
+        const isUnheard = this._events?.[args[0]] === undefined && args[0] !== 'error';
+        if (isUnheard) return Reflect.apply(base.emit, this, args);
         return callUnder(owner.context, base.emit, this, args);
       },
   );

@@ -20,13 +20,21 @@ const nameOfMethod = (method) => (METHODS.has(method) ? method : 'HTTP');
 const attributeOfMethod = (method) => (METHODS.has(method) ? method : '_OTHER');
 
 /**
+ * @param {string} mark
+ * @param {string} text
+ */
+function before(mark, text) {
+  const end = text.indexOf(mark);
+  return end < 0 ? text : text.slice(0, end);
+}
+
+/**
  * @param {unknown} target As on the request line.
  * @returns {string | undefined} Undefined for the targets of CONNECT and `OPTIONS *`.
  */
 function pathOf(target) {
   if (typeof target !== 'string') return undefined;
-  const end = target.search(/[?#]/);
-  const path = end < 0 ? target : target.slice(0, end);
+  const path = before('#', before('?', target));
   if (path[0] === '/') return path;
   return ORIGIN.test(path) ? path.replace(ORIGIN, '') || '/' : undefined;
 }
