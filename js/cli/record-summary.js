@@ -1,8 +1,27 @@
 'use strict';
 
 const { Reader } = require('../reader/reader');
-const { counted, say, shellWord } = require('./messages');
+const { counted, say } = require('./messages');
 const { reportLosses, reportProblems } = require('./recordings');
+const { readReport } = require('./report/read');
+const { NO_MARKERS, nextCommands, sections, sizeOf } = require('./report/sections');
+const { Terminal } = require('./report/terminal');
+
+const ROWS = 3;
+
+/**
+ * @param {import('./report/read').Report} report
+ * @param {string} dir
+ */
+function shortForm(report, dir) {
+  const terminal = new Terminal(process.stderr);
+  const { unfinished, failed, slowest, slices, counters } = sections;
+  const main = report.slowest.count > 0 ? slowest : report.slices.length > 0 ? slices : counters;
+  return [
+    ...[unfinished, failed, main].flatMap((section) => section(report, terminal, ROWS)),
+    ...terminal.next([['report', dir], ...nextCommands(report, [dir])]),
+  ];
+}
 
 /**
  * Says on stderr what `hitrace record` caught, and what to run next.
@@ -10,23 +29,27 @@ const { reportLosses, reportProblems } = require('./recordings');
  * @param {string} dir
  */
 function printSummary(dir) {
-  const reader = new Reader([dir], { follow: true, skipParents: true });
-  const files = reader.files();
-  const events = files.reduce((sum, file) => sum + file.events, 0);
-  const processes = counted(new Set(files.map(({ key }) => key)).size, 'process', 'processes');
-  if (files.length === 0) {
-    say('nothing was recorded: no process loaded hitrace');
-    say("Node.js must get NODE_OPTIONS, and a C program must be linked with 'hitrace config --libs'");
-  } else if (events === 0) {
-    say(`no events were recorded, though ${processes} loaded hitrace`);
-    say('the program may have no markers (try hiTraceMeter.trace), or only ones below HITRACE_LEVEL');
-  } else {
-    say(`recorded ${counted(events, 'event')} from ${processes} in ${dir}`);
-    say(`next: hitrace export ${shellWord(dir)} --format text`);
+  // Following makes an empty directory no error.
+  const reader = new Reader([dir], { follow: true });
+  try {
+    reader.refresh(true);
+    const report = readReport(reader);
+    if (report.files.length === 0) {
+      say('nothing was recorded: no process loaded hitrace');
+      say("Node.js must get NODE_OPTIONS, and a C program must be linked with 'hitrace config --libs'");
+    } else if (report.events === 0) {
+      const processes = counted(report.processes, 'process', 'processes');
+      say(`no events were recorded, though ${processes} loaded hitrace`);
+      say(NO_MARKERS);
+    } else {
+      say(`recorded ${sizeOf(report)} into ${dir}`);
+    }
+    reportLosses(reader);
+    reportProblems(reader);
+    if (report.events > 0) process.stderr.write(`${shortForm(report, dir).join('\n')}\n`);
+  } finally {
+    reader.close();
   }
-  reportLosses(reader);
-  reportProblems(reader);
-  reader.close();
 }
 
 module.exports = { printSummary };

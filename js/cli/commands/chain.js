@@ -1,0 +1,64 @@
+'use strict';
+
+const { CommandError, UsageError } = require('../errors');
+const { openFiltered } = require('../filter');
+const { writeOutput } = require('../output');
+const { findRecordings, reportLosses, reportProblems } = require('../recordings');
+const { readAll, startMsOf } = require('../report/read');
+const { Terminal } = require('../report/terminal');
+const { arrange, markCriticalPath } = require('../report/tree');
+const { drawWaterfall } = require('../report/waterfall');
+
+/**
+ * A shell splits a pasted `[chain span parent]` into three words unless it is quoted.
+ *
+ * @param {string[]} words
+ * @returns {[string, string[]]} The id and the paths.
+ */
+function splitId(words) {
+  const last = words[0].startsWith('[') ? words.findIndex((word) => word.includes(']')) : 0;
+  const count = Math.max(0, last) + 1;
+  return [words.slice(0, count).join(' '), words.slice(count)];
+}
+
+/** @type {import('../main').Command} */
+module.exports = {
+  summary: "Show where one chain's time went, as a waterfall",
+  usage: 'hitrace chain ID [DIR...]',
+  options: {},
+  details: `ID is a chain id or its first digits, a log line's [chain span parent], a
+32-digit trace id or a traceparent. 'hitrace report' lists ids.`,
+
+  async run({ positionals }) {
+    if (positionals.length === 0) {
+      throw new UsageError("name a chain; 'hitrace report' lists the slowest and the failed");
+    }
+    const [chain, dirs] = splitId(positionals);
+    const paths = findRecordings(dirs);
+    const reader = openFiltered(paths, { chain });
+    try {
+      /** @type {any[]} */
+      const rows = JSON.parse(`[${readAll(reader, 'waterfall')}]`);
+      const { omitted } = rows.pop();
+      if (rows.length > 0) {
+        // A slice whose end was lost may have ended at once, so it must not stretch the chain.
+        for (const row of rows) if (row.args.outcome === 'lost') row.end = row.start;
+        const nodes = arrange(rows);
+        markCriticalPath(nodes);
+        const terminal = new Terminal(process.stdout);
+        const id = rows[0].args.chainId;
+        const lines = [
+          ...drawWaterfall(nodes, { startMs: startMsOf(reader), omitted }, terminal),
+          ...terminal.next([['export', ...paths, '--chain', id, '-o', 'chain.pftrace']]),
+        ];
+        await writeOutput([`${lines.join('\n')}\n`]);
+      }
+      reportLosses(reader);
+      const status = reportProblems(reader);
+      if (rows.length > 0) return status;
+      throw new CommandError(`${paths.join(', ')} has no slices or logs of chain ${chain}`);
+    } finally {
+      reader.close();
+    }
+  },
+};

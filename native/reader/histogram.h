@@ -1,0 +1,27 @@
+/* Counts durations in buckets 1/64 of their size wide, so that a percentile is
+ * off by less than 0.8% however many there are. */
+#ifndef HITRACE_READER_HISTOGRAM_H
+#define HITRACE_READER_HISTOGRAM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { HITRACE__OCTAVES = 59 };
+
+/* Zero is empty. */
+struct hitrace__histogram {
+  uint64_t count, min, max;
+  uint64_t *octaves[HITRACE__OCTAVES]; /* each allocated at its first use */
+};
+
+/* Returns false when out of memory. */
+bool hitrace__histogram_add(struct hitrace__histogram *histogram,
+                            uint64_t value);
+
+/* The least value that `percent` of the values do not exceed. */
+uint64_t hitrace__percentile(const struct hitrace__histogram *histogram,
+                             unsigned percent);
+
+void hitrace__histogram_free(struct hitrace__histogram *histogram);
+
+#endif
