@@ -1,5 +1,6 @@
 'use strict';
 
+const { parseChainId } = require('../chain-id');
 const { CommandError, UsageError } = require('../errors');
 const { openFiltered } = require('../filter');
 const { writeOutput } = require('../output');
@@ -34,7 +35,8 @@ module.exports = {
       throw new UsageError("name a chain; 'hitrace report' lists the slowest and the failed");
     }
     const [chain, dirs] = splitId(positionals);
-    const paths = findRecordings(dirs);
+    // A wrong id is to be named before any trouble with finding a recording.
+    const paths = parseChainId(chain) === undefined ? dirs : findRecordings(dirs);
     const reader = openFiltered(paths, { chain });
     try {
       /** @type {any[]} */
