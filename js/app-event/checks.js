@@ -107,7 +107,9 @@ const badKey = (call, key) => badValue(Code.KEY, call, 'a key', `up to 32 ${NAME
  */
 function systemFailure(errno, call, action) {
   const known = require('node:util').getSystemErrorMap().get(errno);
-  const code = require('node:util').getSystemErrorName(errno);
+  // libuv has no name for some, such as EDQUOT.
+  const names = Object.entries(require('node:os').constants.errno);
+  const code = known?.[0] ?? names.find(([, number]) => number === -errno)?.[0] ?? 'EIO';
   const cause =
     code === 'EDESTADDRREQ' ? 'HITRACE_EVENT_DIR, XDG_STATE_HOME and HOME are unset' : known?.[1];
   return failure(code, call, `cannot ${action}: ${cause ?? code}`);

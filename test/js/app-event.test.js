@@ -214,3 +214,12 @@ test("a watcher gets a worker's events, and a worker can be stopped in mid-write
   assert.ok(storedIn(dir).length > 1);
   assert.equal(storedIn(dir).at(-1).last, true);
 });
+
+test('a queue that nobody reads keeps its newest 16 MiB', async () => {
+  const holder = watch();
+  const crash = 'x'.repeat(1024 * 1024);
+  for (let n = 0; n < 17; n++) await write({ n, crash });
+  holder.setRow(100);
+  const kept = paramsOf(holder.takeNext()).map(({ n }) => n);
+  assert.deepEqual([kept.length, kept[0], kept.at(-1)], [15, 2, 16]);
+});

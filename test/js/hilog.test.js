@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { linesOf, messagesOf, parseJsonLines, parseLog, runs } = require('./support/logs');
-const { eventsIn, hitrace, scratchPath, succeeds } = require('./support/programs');
+const { eventsIn, hitrace, node, scratchPath, script, succeeds } = require('./support/programs');
 
 const logsIn = (dir) => eventsIn(dir).filter(({ type }) => type === 'log');
 
@@ -198,4 +198,18 @@ test('a pipe cuts a line to PIPE_BUF, and the recording keeps the message', asyn
   assert.ok(Buffer.byteLength(stderr) <= 4096);
   assert.match(messagesOf(stderr)[0], /^😀{990,}$/u);
   assert.equal(logsIn(dir)[0].message, '😀'.repeat(1024));
+});
+
+test('L6: the level and the mask hold where external ArrayBuffers are refused', async () => {
+  const main = script(() => {
+    const { dlopen } = process;
+    process.dlopen = (module, ...rest) => {
+      dlopen(module, ...rest);
+      Object.assign(module.exports, { shared: undefined, shareLogSwitches: undefined });
+    };
+    const { hilog } = require('hitrace');
+    hilog.debug(0, 't', 'hidden');
+    hilog.info(0, 't', '%s %{public}d', 'secret', 1);
+  });
+  assert.deepEqual(messagesOf((await succeeds(node([main]))).stderr), ['<private> 1']);
 });
