@@ -34,7 +34,7 @@ struct row {
   uint32_t name, fields, chain, thread;
   /* Slices in chains have serial numbers, from 1. */
   uint32_t serial, parent;
-  uint32_t span;
+  uint32_t span; /* or the number that pairs a SUBMIT with its RUNs */
   uint8_t type;
   uint8_t state; /* a slice's outcome, or the letter of a log's level */
   uint16_t flags;
@@ -212,6 +212,7 @@ static bool fill_link(struct hitrace__view *view, struct row *row,
     row->name = chain_text(view, hitrace__event_details(link).trace.low);
     return true;
   }
+  row->span = (uint32_t)link->value.bits;
   row->type = link->detail == HITRACE__LINK_RUN ? ROW_RUN : ROW_SUBMIT;
   return link->detail == HITRACE__LINK_RUN ||
          link->detail == HITRACE__LINK_SUBMIT;

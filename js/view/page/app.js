@@ -15,8 +15,6 @@ const { Timeline } = require('./timeline');
 class App {
   /** @type {number[]} The rows on show. */
   #list = [];
-  /** @type {number[] | undefined} */
-  #allRows;
   /** @type {((row: number) => boolean) | undefined} */
   #matchesSearch;
 
@@ -76,7 +74,7 @@ class App {
   /** @param {Chain | undefined} chain */
   #show(chain) {
     const { recording } = this;
-    this.#list = chain ? recording.rowsOf(chain) : (this.#allRows ??= recording.rowsOf());
+    this.#list = recording.rowsOf(chain);
     byId('everything').hidden = chain === undefined;
     byId('scope').replaceChildren(
       element('span', chain ? recording.nameOf(chain) : 'Everything'),

@@ -33,10 +33,6 @@ function findArrows(recording, list, bands) {
     return places.get(isInside ? parent : recording.threadOf(row));
   };
 
-  /** @type {Map<number, number>} The latest hand-over of each span. */
-  const submits = new Map();
-  /** @type {Map<number, Arrow>} Arrows to a span that runs, but has no slice so far. */
-  const waiting = new Map();
   /** @type {Arrow[]} */
   const arrows = [];
   /**
@@ -46,32 +42,30 @@ function findArrows(recording, list, bands) {
    */
   const connect = (source, fromTime, row) => {
     const [from, to] = [placeOf(source), placeOf(row)];
-    if (!from || !to || rows.thread[source] === rows.thread[row]) return undefined;
+    if (!from || !to || rows.thread[source] === rows.thread[row]) return;
     arrows.push({ from, fromTime, to, toTime: rows.start[row] });
-    return arrows.at(-1);
   };
 
+  /** @param {number} row */
+  const taskOf = (row) => `${recording.threadOf(row).process.index} ${rows.span[row]}`;
+  /** @type {Map<string, number>} */
+  const submits = new Map();
+  /** @type {Set<number>} Slices that opened for a task, and so have its arrow. */
+  const served = new Set();
   for (const row of list) {
-    const span = rows.span[row];
-    const submit = submits.get(span);
+    if (rows.type[row] === Type.SUBMIT) submits.set(taskOf(row), row);
+    const submit = rows.type[row] === Type.RUN ? submits.get(taskOf(row)) : undefined;
+    if (submit === undefined) continue;
+    connect(submit, rows.start[submit], row);
+    if (rows.start[rows.parentOf(row)] >= rows.start[submit]) served.add(rows.parentOf(row));
+  }
+
+  for (const row of list) {
     const parent = rows.parentOf(row);
-    if (rows.type[row] === Type.SUBMIT) {
-      submits.set(span, row);
-    } else if (rows.type[row] === Type.RUN && submit !== undefined) {
-      const arrow = connect(submit, rows.start[submit], row);
-      if (arrow) waiting.set(span, arrow);
-    } else if (rows.isSlice(row)) {
-      const [arrow, to] = [waiting.get(span), places.get(row)];
-      waiting.delete(span);
-      if (arrow && to && rows.thread[parent] !== rows.thread[row]) {
-        Object.assign(arrow, { to, toTime: rows.start[row] });
-      } else if (parent >= 0) {
-        // A call leaves when its client slice starts. Otherwise we know only when it arrived.
-        const sent = rows.hasRemoteParent(row) ? rows.start[parent] : rows.start[row];
-        const known = submit !== undefined && rows.thread[submit] === rows.thread[parent];
-        connect(parent, Math.min(known ? rows.start[submit] : sent, rows.end[parent]), row);
-      }
-    }
+    if (!rows.isSlice(row) || parent < 0 || served.has(row)) continue;
+    // A call leaves when its client slice starts. Otherwise we know only when it arrived.
+    const sent = rows.hasRemoteParent(row) ? rows.start[parent] : rows.start[row];
+    connect(parent, Math.min(sent, rows.end[parent]), row);
   }
   return arrows;
 }

@@ -18,6 +18,10 @@ function badgesOf({ failed, unfinished, thinned }) {
   ];
 }
 
+/** @param {Chain} chain */
+const lengthOf = ({ start, end, unfinished }) =>
+  `${unfinished ? '≥ ' : ''}${duration(end - start)}`;
+
 class ChainList {
   #list = byId('chains');
   #input = /** @type {HTMLInputElement} */ (byId('search'));
@@ -89,7 +93,7 @@ class ChainList {
       'chain',
       () => this.onChoose(chain.id === this.#current ? undefined : chain),
       element('span', element('span.cut.name', recording.nameOf(chain)), ...badgesOf(chain)),
-      element('b', duration(chain.end - chain.start)),
+      element('b', lengthOf(chain)),
       element('span', element('code.muted.cut', recording.idOf(chain))),
       element(`span.meter.${tone}`, bar),
     );
@@ -99,4 +103,4 @@ class ChainList {
   }
 }
 
-module.exports = { ChainList, badgesOf };
+module.exports = { ChainList, badgesOf, lengthOf };

@@ -2,7 +2,7 @@
 
 // Says in words what a row, a chain or the recording is.
 
-const { badgesOf } = require('./chain-list');
+const { badgesOf, lengthOf } = require('./chain-list');
 const { button, byId, element } = require('./dom');
 const { clockTime, counted, duration, instant } = require('./format');
 const { Outcome, Type } = require('./rows');
@@ -12,6 +12,8 @@ const { Outcome, Type } = require('./rows');
  * @typedef {import('./rows').Rows} Rows
  * @typedef {[label: string, ...value: (Node | string)[]]} Fact
  */
+
+const MAX_ANCESTORS = 32;
 
 /** @type {Record<number, [badge: string, meaning: string] | undefined>} */
 const NO_END = {
@@ -32,7 +34,7 @@ function measureOf(rows, row) {
     return `${rows.lacksEnd(row) ? '≥ ' : ''}${duration(rows.durationOf(row))}`;
   if (rows.type[row] === Type.APP_EVENT) return 'app event';
   if (rows.type[row] === Type.LOG) return LEVELS[String.fromCharCode(rows.state[row])] ?? 'log';
-  return rows.texts.fields(rows.fields[row])[0]?.[1] ?? String(rows.end[row]);
+  return rows.fieldOf(row, 'Value') ?? String(rows.end[row]);
 }
 
 /**
@@ -56,18 +58,24 @@ function tooltipOf(rows, row) {
 /**
  * @param {Rows} rows
  * @param {number[]} slices One chain's, in time order.
- * @returns {[row: number, ns: number] | undefined} The one with most time that no child covers.
+ * @returns {[row: number, ns: number] | undefined} The one with the most self time.
  */
 function mostOwnTime(rows, slices) {
   const own = new Map(
     slices.map((row) => [row, { ns: rows.durationOf(row), seen: rows.start[row] }]),
   );
   for (const row of slices) {
-    const parent = own.get(rows.parentOf(row));
-    const end = Math.min(rows.end[row], rows.end[rows.parentOf(row)]);
-    if (parent === undefined || end <= parent.seen) continue;
-    parent.ns -= end - Math.max(rows.start[row], parent.seen);
-    parent.seen = end;
+    // A slice can outlast its parent, as a message does its sending, so every ancestor counts.
+    let above = rows.parentOf(row);
+    for (let depth = 0; depth < MAX_ANCESTORS && above >= 0; depth++) {
+      const ancestor = own.get(above);
+      const end = Math.min(rows.end[row], rows.end[above]);
+      if (ancestor && end > Math.max(rows.start[row], ancestor.seen)) {
+        ancestor.ns -= end - Math.max(rows.start[row], ancestor.seen);
+        ancestor.seen = end;
+      }
+      above = rows.parentOf(above);
+    }
   }
   /** @type {[number, number] | undefined} */
   let best;
@@ -112,6 +120,7 @@ class Details {
     const { summary, chains, rows } = this.recording;
     const { isolate } = this.actions;
     const [slowest] = chains;
+    const open = this.recording.rowsOf().findLast((row) => rows.isUnfinished(row));
     this.#show(
       ['This recording'],
       [
@@ -120,8 +129,9 @@ class Details {
         slowest && [
           'Slowest chain',
           button('', () => isolate(slowest), this.recording.nameOf(slowest)),
-          ` ${duration(slowest.end - slowest.start)}`,
+          ` ${lengthOf(slowest)}`,
         ],
+        open !== undefined && ['Last left open', this.#link(open)],
         rows.count > 0 && [
           'Try',
           'Click a chain or a slice. Drag to pan. Pinch or Ctrl + wheel to zoom.',
@@ -146,15 +156,14 @@ class Details {
     const [failed] = slices
       .filter((row) => rows.isFailed(row))
       .sort((a, b) => rows.end[a] - rows.end[b]);
-    const error =
-      failed !== undefined && new Map(rows.texts.fields(rows.fields[failed])).get('Error');
+    const error = failed !== undefined && rows.fieldOf(failed, 'Error');
     const open = slices.findLast((row) => rows.isUnfinished(row));
     const follows = list.find((row) => rows.type[row] === Type.FOLLOWS);
     const outer = follows === undefined ? undefined : recording.chainByText[rows.name[follows]];
     this.#show(
       [element('span', recording.nameOf(chain)), ...badgesOf(chain)],
       [
-        ['Duration', duration(chain.end - chain.start)],
+        ['Duration', lengthOf(chain)],
         failed !== undefined && ['First to fail', this.#link(failed), error ? ` ${error}` : ''],
         open !== undefined && ['Left open', this.#link(open)],
         busiest && ['Most self time', this.#link(busiest[0]), ` ${duration(busiest[1])}`],

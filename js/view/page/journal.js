@@ -36,10 +36,11 @@ class Journal {
     });
     byId('measure-heading').textContent = tab === 'messages' ? 'Level' : 'Duration';
     const { start, end } = chain ?? { start: 0, end: this.recording.end };
+    const unit = end - start < 10e9 ? 1e6 : 1e9;
     fillList(
       this.#list,
       tab === 'messages' ? messages : slices,
-      (row) => this.#render(row, instant(rows.start[row] - start, 1e3, Math.max(1e6, end - start))),
+      (row) => this.#render(row, instant(rows.start[row] - start, 1e3, unit)),
       `${tab === 'messages' ? 'No log lines or app events' : 'No slices'} here.`,
     );
   }
@@ -58,8 +59,7 @@ class Journal {
     const { rows } = this.recording;
     const sliceTone = (rows.isFailed(row) && 'failed') || (rows.lacksEnd(row) && 'warning') || '';
     const tone = rows.isSlice(row) ? sliceTone : rows.toneOf(row);
-    const parameters =
-      tone === 'event' && new Map(rows.texts.fields(rows.fields[row])).get('Parameters');
+    const parameters = tone === 'event' && rows.fieldOf(row, 'Parameters');
     const item = button(
       'entry',
       () => this.onChoose(row),

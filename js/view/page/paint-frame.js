@@ -88,7 +88,7 @@ function paintArrows({ pen, viewport }, arrows, shift) {
     const [x1, x2] = [fromTime, toTime].map(
       (time) => Math.max(-1e4, Math.min(1e4, Math.floor(viewport.xOf(time)))) + 1.5,
     );
-    const y1 = from.top + shift + from.height / 2 + sign * (from.height / 2 - 2);
+    const y1 = from.top + shift + from.height / 2 + sign * (from.height / 2);
     const tip = to.top + shift + to.height / 2 - sign * (to.height / 2 - 1);
     const y2 = tip - sign * 5;
     const bend = (y1 + y2) / 2;
@@ -117,10 +117,10 @@ function paintFrame(scene, { bands, arrows, origin }, scrollTop) {
   pen.box(colors.line, viewport.left - 1, 0, 1, pen.height);
   for (const band of shown) paintLabel(scene, band, band.top + shift);
   pen.clipped(viewport.left, RULER_PX, () => {
+    paintArrows(scene, arrows, shift);
     for (const band of shown) {
       (band.kind === 'counter' ? paintCounter : paintLane)(scene, band, band.top + shift);
     }
-    paintArrows(scene, arrows, shift);
   });
   if (bands.length === 0) pen.write(colors.muted, 'No events to show', viewport.left + 14, 50);
 

@@ -37,13 +37,14 @@ function colorOf({ pen, rows, hues }, row) {
  * Numbers the names in order of arrival, so that the first few are sure to differ in colour.
  * Names that differ only in their digits share one.
  *
- * @param {import('./rows').Rows} rows
+ * @param {import('./recording').Recording} recording
  */
-function assignHues(rows) {
+function assignHues(recording) {
+  const { rows } = recording;
   const hues = new Int32Array(rows.texts.count).fill(-1);
   /** @type {Map<string, number>} */
   const stems = new Map();
-  for (let row = 0; row < rows.count; row++) {
+  for (const row of recording.rowsOf()) {
     if (!rows.isSlice(row) || hues[rows.name[row]] >= 0) continue;
     const stem = rows.texts.raw(rows.name[row]).replace(/\d+/g, '');
     if (!stems.has(stem)) stems.set(stem, stems.size);
@@ -113,7 +114,7 @@ function paintSlices(scene, band, lane, y) {
   const run = { color: '', x: 0, end: 0 };
   const flush = () => run.end > run.x && pen.box(run.color, run.x, top, run.end - run.x, height);
 
-  eachVisible(scene, lane, isAlert || scene.isChain ? 2 : 1, (row, x, width, next) => {
+  eachVisible(scene, lane, scene.isChain ? 3 : 1 + Number(isAlert), (row, x, width, next) => {
     if (isCrowd || width < MIN_SHAPE_PX) {
       if (x > run.end || (x - run.x >= RUN_PX && !isCrowd) || run.color === '') {
         flush();
@@ -136,6 +137,9 @@ function paintSlices(scene, band, lane, y) {
     const beside = scene.isChain ? Math.min(limit, viewport.right) - x - width - 9 : 0;
     if (beside > Math.max(room, MIN_LABEL_PX) && pen.measure(labelOf(scene, row)) > room) {
       const color = rows.isFailed(row) ? pen.colors.failed : pen.colors.text;
+      // Clears any arrow that passes behind the name.
+      const named = Math.min(beside, pen.measure(labelOf(scene, row)));
+      pen.box(pen.colors.page, x + width + 3, top + 2, named + 2, height - 4);
       writeLabel(scene, row, { x: x + width + 4, y: middle, room: beside }, color);
     } else if (room >= MIN_LABEL_PX) {
       const color = rows.isFailed(row) ? pen.colors.page : pen.colors.ink;

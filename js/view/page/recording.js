@@ -6,6 +6,7 @@ const { Type } = require('./rows');
 
 /**
  * @typedef {object} Process
+ * @property {number} index
  * @property {string} name
  * @property {string} label
  * @property {string} pid
@@ -37,6 +38,7 @@ class Recording {
   chains = [];
   start = Infinity;
   end = -Infinity;
+  #allRows;
 
   /**
    * @param {import('./rows').Rows} rows
@@ -48,12 +50,10 @@ class Recording {
     /** @type {(Chain | undefined)[]} */
     this.chainByText = new Array(rows.texts.count);
     this.previousInChain = new Int32Array(rows.count);
-    for (let row = 0; row < rows.count; row++) this.#add(row);
+    this.#allRows = rows.sortByTime(Array.from({ length: rows.count }, (_, row) => row));
+    for (const row of this.#allRows) this.#add(row);
     if (rows.count === 0) this.start = this.end = 0;
     this.chains.sort((a, b) => b.end - b.start - (a.end - a.start));
-    for (const { counters } of this.processes.values()) {
-      for (const samples of counters.values()) rows.sortByTime(samples);
-    }
   }
 
   /** @param {number} row */
@@ -88,9 +88,7 @@ class Recording {
       this.chainByText[id] = chain;
       this.chains.push(chain);
     }
-    const rank = this.#rankAsRoot(row) - this.#rankAsRoot(chain.root);
-    if (rank > 0 || (rank === 0 && start <= rows.start[chain.root])) chain.root = row;
-    chain.start = Math.min(chain.start, start);
+    if (this.#rankAsRoot(row) > this.#rankAsRoot(chain.root)) chain.root = row;
     chain.end = Math.max(chain.end, end);
     chain.failed ||= rows.isFailed(row);
     chain.unfinished ||= rows.isUnfinished(row);
@@ -115,6 +113,7 @@ class Recording {
     const fields = Object.fromEntries(this.rows.texts.fields(text));
     const { tid, name = 'thread', pid, label = 'process', service, host = '' } = fields;
     const process = this.processes.get(fields.process) ?? {
+      index: this.processes.size,
       name: service ?? label,
       label,
       pid,
@@ -152,10 +151,10 @@ class Recording {
    * @returns {number[]} In time order.
    */
   rowsOf(chain) {
+    if (chain === undefined) return this.#allRows;
     const list = [];
-    if (chain === undefined) for (let row = 0; row < this.rows.count; row++) list.push(row);
-    for (let row = chain?.last ?? -1; row >= 0; row = this.previousInChain[row]) list.push(row);
-    return this.rows.sortByTime(list);
+    for (let row = chain.last; row >= 0; row = this.previousInChain[row]) list.push(row);
+    return list.reverse();
   }
 }
 

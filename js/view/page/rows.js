@@ -132,7 +132,19 @@ class Rows {
 
   /** @param {number} row */
   nameOf(row) {
-    return this.texts.shown(this.name[row]) || '(no name)';
+    const name = this.texts.shown(this.name[row]) || '(no name)';
+    if (this.type[row] !== Type.ASYNC || !/^[A-Z]+$/.test(name)) return name;
+    // A request with no route is named for its method alone, which tells a reader little.
+    const path = this.fieldOf(row, 'url.path');
+    return path === undefined ? name : `${name} ${path}`;
+  }
+
+  /**
+   * @param {number} row
+   * @param {string} label
+   */
+  fieldOf(row, label) {
+    return this.texts.fields(this.fields[row]).find((field) => field[0] === label)?.[1];
   }
 
   /** @param {number} row */
@@ -196,10 +208,8 @@ class Rows {
 
   /** @param {number[]} list Sorted in place: earliest first, and a slice before those inside it. */
   sortByTime(list) {
-    const { start, end, type } = this;
-    return list.sort(
-      (a, b) => start[a] - start[b] || (type[a] <= Type.ASYNC && end[b] - end[a]) || a - b,
-    );
+    const { start } = this;
+    return list.sort((a, b) => start[a] - start[b] || this.endOf(b) - this.endOf(a) || a - b);
   }
 }
 

@@ -41,7 +41,7 @@ class Timeline {
   /** @param {import('./recording').Recording} recording */
   constructor(recording) {
     this.recording = recording;
-    this.hues = assignHues(recording.rows);
+    this.hues = assignHues(recording);
     this.viewport = new Viewport(recording, () => this.redraw());
     this.overview = new Overview(recording.rows, this.viewport);
     this.scroller.addEventListener('scroll', () => this.redraw());
