@@ -67,15 +67,20 @@ class Client {
    */
   post(body, signal) {
     const { url, timeoutMs } = this.destination;
-    const headers = { ...this.headers, 'content-length': body.length };
     /** @type {NodeJS.Timeout | undefined} */
     let timer;
     return new Promise((resolve, reject) => {
+      const headers = { ...this.headers, 'content-length': body.length };
       const options = { method: 'POST', agent: this.agent, headers, signal };
       const request = this.protocol.request(url, options, (response) => {
         request.off('error', reject).on('error', () => {});
-        const status = response.statusCode ?? 0;
-        resolve(readBody(response).then((body) => ({ status, headers: response.headers, body })));
+        const { statusCode: status = 0, headers } = response;
+        const finish = (/** @type {Buffer | undefined} */ answer) => {
+          // A server can refuse a body half way through, and its memory is about to be reused.
+          if (!request.writableFinished) request.destroy();
+          return { status, headers, body: answer };
+        };
+        resolve(readBody(response).then(finish));
       });
       timer = setTimeout(() => {
         request.destroy(new Error(`no reply within ${timeoutMs} ms`));

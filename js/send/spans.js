@@ -14,10 +14,14 @@ const { describeResource } = require('./resource');
  */
 
 const DEFAULT_IDLE_NS = 5e9;
+const SPARE_BYTES = 1 << 20;
 const NOTHING = Buffer.alloc(0);
 
 /** The spans of a recording, a batch at a time. See native/reader/send.h. */
 class Spans {
+  /** A buffer for each batch would pile up until the next collection. */
+  #spare = Buffer.allocUnsafeSlow(SPARE_BYTES);
+
   /**
    * @param {string[]} paths
    * @param {Choice} choice
@@ -57,12 +61,12 @@ class Spans {
   /**
    * @param {import('./destination').Destination} destination
    * @param {number} maxBytes
-   * @returns {import('./delivery').Batch}
+   * @returns {import('./delivery').Batch} Its body is good until the next call.
    */
   take({ encoding, batchSpans }, maxBytes) {
-    const { handle, reader } = this;
-    const limits = [batchSpans, maxBytes];
-    return this.addon.takeBatch(handle, reader.handle, encoding, ...limits, describeResource);
+    const request = [encoding, batchSpans, maxBytes, describeResource, this.#spare];
+    const batch = this.addon.takeBatch(this.handle, this.reader.handle, ...request);
+    return { body: batch.buffer.subarray(0, batch.size), spans: batch.spans };
   }
 
   /** @returns {{ queued: number, judgedEarly: number, orphanEnds: number }} */

@@ -38,6 +38,7 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
     const app = startApp(t, dir);
     await app.run(`chain.run('long', () => new Promise((done) => {
       global.done = done;
+      hitrace.hilog.info(1, 'app', 'said early');
       chain.run('early', () => {});
     }));`);
     const follower = startFollower(t, dir, backend);
@@ -47,6 +48,7 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
     startFollower(t, dir, backend);
     await until(() => has(backend, 'long'));
     assert.deepEqual(names(backend.spans), ['early', 'long']);
+    assert.deepEqual(names(backend.spans[1].events), ['said early']);
     assertResolves(backend.spans);
   });
 
@@ -120,6 +122,25 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
     const third = startFollower(t, dir, backend);
     await until(third.said);
     assert.match((await succeeds(third.kill('SIGTERM'))).stderr, /^.*following.*\n.*sent 0 spans.*\n$/);
+  });
+
+  test('a log line outlives the overwritten begin of its slice', async (t) => {
+    const [dir, backend] = [scratchPath(), await startBackend(t)];
+    const app = startApp(t, dir, RING);
+    const noise = (count) => `each(${count}, (i) => meter.traceByValue('noise', i));`;
+    await app.run(`chain.run('long', () => new Promise(() => {
+      ${noise(2000)}
+      hitrace.hilog.info(1, 'app', 'still here');
+      chain.run('marker', () => {});
+    }));`);
+    const follower = startFollower(t, dir, backend);
+    await until(() => has(backend, 'marker'));
+    await succeeds(follower.kill('SIGTERM'));
+    await app.run(noise(1800));
+    startFollower(t, dir, backend);
+    await until(() => has(backend, 'log'));
+    assert.deepEqual(names(backend.spans), ['log', 'marker']);
+    assert.deepEqual(names(backend.spans[1].events), ['still here']);
   });
 
   test('a chain that was chosen stays so when the reason is overwritten', async (t) => {

@@ -140,6 +140,50 @@ describe('hitrace send', { concurrency: 2 }, () => {
     assert.equal(served.attributes['url.path'], '/cart');
   });
 
+  test('log lines and app events go with their span, or just under it', async (t) => {
+    const dir = await record(`
+      const { hilog, hiAppEvent } = hitrace;
+      hilog.info(1, 'shop', 'outside any chain');
+      await chain.run('order', async () => {
+        hilog.warn(0xab, 'shop', 'only %{public}d "left"', 2);
+        await hiAppEvent.write({ domain: 'shop', name: 'paid', eventType: 4, params: { n: 1 } });
+        chain.run('chatty', () => each(130, (i) => hilog.info(1, 'shop', 'line ' + i)));
+        sleep(5).then(() => hilog.error(1, 'shop', 'afterwards'));
+      }, 1 | 8);
+      const id = chain.begin('no slice');
+      chain.end(id);`);
+    const { spans, named } = await sent(t, dir);
+    assertResolves(spans);
+    const { order, chatty } = named;
+    const [line, paid] = order.events.filter(({ name }) => !name.startsWith('HiTrace'));
+    assert.ok(order.start <= line.time && line.time <= paid.time && paid.time <= order.end);
+    assert.deepEqual([line.name, paid.name], ['only 2 "left"', 'paid']);
+    assert.deepEqual(line.attributes, {
+      'hitrace.log.level': 'WARN',
+      'hitrace.log.tag': 'shop',
+      'hitrace.log.domain': 0xab,
+    });
+    assert.equal(paid.attributes['hitrace.event.domain'], 'shop');
+    assert.deepEqual(JSON.parse(paid.attributes['hitrace.event.params']), { n: 1 });
+    assert.equal(chatty.events.length, 128);
+    assert.deepEqual(
+      spans.filter(({ name }) => name === 'log').map((s) => [s.events[0].name, s.parent]),
+      [
+        ['line 128', chatty.id],
+        ['line 129', chatty.id],
+        ['afterwards', order.id],
+      ],
+    );
+    assert.equal(spans.length, 5);
+    assert.deepEqual((await sent(t, dir, ['--json'])).spans, spans);
+
+    const zipkin = await startBackend(t);
+    await succeeds(hitrace(['send', dir, '--zipkin', zipkin.url]));
+    const { annotations } = zipkin.spans.find(({ name }) => name === 'order');
+    const expected = { event: line.name, ...line.attributes, 'hitrace.log.domain': '171' };
+    assert.deepEqual(JSON.parse(annotations[order.events.indexOf(line)].value), expected);
+  });
+
   test('a chain begun inside an inherited one links to it', async (t) => {
     const dir = await record(`chain.begin('own', 8); meter.trace('work', () => {});`, {
       env: { TRACEPARENT: traceparent },

@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 #include "addon/reader/addon.h"
@@ -21,12 +22,18 @@ hitrace__text BytesOf(Napi::Value value) {
   return {buffer.Data(), buffer.Length()};
 }
 
-// Frees the output.
-Napi::Value ToBuffer(Napi::Env env, const hitrace__output &out) {
-  const Napi::Value buffer =
-      out.failed ? ThrowOutOfMemory(env)
-                 : Napi::Buffer<char>::Copy(env, out.size != 0 ? out.data : "",
-                                            out.size);
+// Frees the output. Its bytes go to the start of `spare`, if they fit there.
+Napi::Value ToBuffer(Napi::Env env, const hitrace__output &out,
+                     Napi::Value spare = {}) {
+  const char *bytes = out.size != 0 ? out.data : "";
+  Napi::Value buffer = spare;
+  if (out.failed) {
+    buffer = ThrowOutOfMemory(env);
+  } else if (!spare.IsEmpty() && BytesOf(spare).size >= out.size) {
+    std::memcpy(spare.As<Napi::Buffer<char>>().Data(), bytes, out.size);
+  } else {
+    buffer = Napi::Buffer<char>::Copy(env, bytes, out.size);
+  }
   std::free(out.data);
   return buffer;
 }
@@ -112,10 +119,11 @@ Napi::Value TakeBatch(const Napi::CallbackInfo &info) {
   hitrace__output body = {};
   const size_t count = hitrace__encode_batch(
       &request, hitrace__sender_queue(info[0].As<Handle>().Data()), &body);
-  const Napi::Value buffer = ToBuffer(env, body);
+  const Napi::Value buffer = ToBuffer(env, body, info[6]);
   if (env.IsExceptionPending()) return {};
   Napi::Object batch = Napi::Object::New(env);
-  batch["body"] = buffer;
+  batch["buffer"] = buffer;
+  batch["size"] = ToNumber(env, body.size);
   batch["spans"] = ToNumber(env, count);
   return batch;
 }
