@@ -34,8 +34,8 @@ Examples:
 
   run({ values, positionals }) {
     const job = parseSendOptions(values);
-    // The work is done in C. Once woken, the optimiser would take 10 MB and save no time.
-    require('node:v8').setFlagsFromString('--no-opt');
+    // The work is done in C. Once woken, V8's optimisers would take 10 MB and save no time.
+    require('node:v8').setFlagsFromString('--no-turbofan --no-maglev');
     const { sendFollowing, sendOnce } = require('../sending');
     if (!values.follow) {
       const stray = ['idle', 'checkpoint'].find((name) => values[name] !== undefined);
