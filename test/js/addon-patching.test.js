@@ -1,6 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const path = require('node:path');
 const { test } = require('node:test');
 const { buildAddon } = require('./support/addons');
 const { run } = require('./support/packaging');
@@ -158,7 +159,9 @@ test('bcrypt, sharp and @node-rs/bcrypt: 50 chains each get their own pool slice
 });
 
 test('hitrace_uv_queue_work carries the id, and can be cancelled', async () => {
-  const addon = buildAddon(fixture('addons/uv.c'));
+  // A Node that links a shared libuv has its header one level up.
+  const flags = ['-idirafter', path.join(process.execPath, '../../include')];
+  const addon = buildAddon(fixture('addons/uv.c'), { flags });
   const { events } = await runWithAddon({ addon }, async ({ addon, assert, chain, until }) => {
     const queue = (index) => {
       assert.equal(addon.queue(index), 0);

@@ -185,6 +185,29 @@ static void threads_call_and_tear_down_functions_at_once(void **state) {
   assert_checks(use_functions, ROUNDS);
 }
 
+/* Last, since it uses the relays up. These callbacks are never called. */
+static void callbacks_past_the_limit_reach_node_unchanged(void **state) {
+  (void)state;
+  int relayed_count = 0;
+  for (uintptr_t address = 1; address <= 600; address++) {
+    hitrace__napi_call_js *callback = (hitrace__napi_call_js *)address;
+    void *handle = NULL;
+    hitrace__create_threadsafe_function(NULL, NULL, NULL, NULL, 1, 1, NULL,
+                                        NULL, NULL, callback, &handle);
+    struct node_function *function = handle;
+    if (function->call_js != callback) {
+      relayed_count++;
+      function->finalize(NULL, function->finalize_data, NULL);
+    } else {
+      enter_chain(1);
+      hitrace__call_threadsafe_function(handle, &relayed_count, 0);
+      assert_ptr_equal(function->queued, &relayed_count);
+    }
+    free(function);
+  }
+  assert_int_equal(relayed_count, 512 - 1); /* check_call has one */
+}
+
 int main(void) {
   hitrace__napi =
       (struct hitrace__napi){.create_async_work = create_work,
@@ -199,6 +222,7 @@ int main(void) {
           threads_queue_cancel_and_delete_work_at_once, start_recording,
           remove_recording),
       cmocka_unit_test(threads_call_and_tear_down_functions_at_once),
+      cmocka_unit_test(callbacks_past_the_limit_reach_node_unchanged),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
