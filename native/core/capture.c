@@ -22,12 +22,12 @@ enum {
 
 enum progress { UNWATCHED, STARTING, WATCHED };
 static _Atomic int progress;
+static _Atomic bool has_thread;
 static pthread_key_t main_exit_key;
 static bool has_main_exit_key;
 
 /* The lock guards everything below. */
 static struct hitrace__lock lock = HITRACE__LOCK_INIT;
-static bool has_thread;
 static bool must_quit;
 static bool has_warned;
 /* The environment is read once, as another thread's setenv() would race. */
@@ -178,6 +178,8 @@ void hitrace__capture_watch(void) {
 bool hitrace__capture_is_watched(void) {
   return atomic_load(&progress) != UNWATCHED;
 }
+
+bool hitrace__capture_allows_threads(void) { return has_thread; }
 
 void hitrace__capture_before_fork(void) { hitrace__lock(&lock); }
 

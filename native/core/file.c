@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,14 +14,8 @@
 #include "core/os.h"
 #include "core/text.h"
 
-enum {
-  /* Aligned steps let the kernel use large pages of its cache. */
-  GROWTH_STEP = 64 * 1024,
-  /* A small file has small chunks, so that many threads can each hold one. */
-  WANTED_CHUNKS = 64,
-  EVICTION_STEP = 256 * 1024,
-  RESIDENT_SIZE = 8 * 1024 * 1024,
-};
+/* A small file has small chunks, so that many threads can each hold one. */
+enum { WANTED_CHUNKS = 64 };
 
 struct hitrace__filled_chunk {
   struct hitrace__chunk_header *chunk;
@@ -54,40 +47,6 @@ int hitrace__make_directory(const char *dir) {
     *slash = '/';
   }
   return mkdir(dir, 0700) == 0 || errno == EEXIST ? 0 : -errno;
-}
-
-/* A daemon may close our descriptor and get its number for a file of its own.
- */
-static int check_descriptor(const struct hitrace__file *file) {
-  struct stat status;
-  if (fstat(file->fd, &status) != 0 || status.st_dev != file->device ||
-      status.st_ino != file->inode) {
-    return -EBADF;
-  }
-  return status.st_nlink == 0 ? -ENOENT : 0;
-}
-
-/* Writing zeros both reserves the space and fills the page cache, which is
- * three times as quick as fallocate() and a fault for each page. */
-static int reserve(struct hitrace__file *file, size_t size) {
-  static char zeros[GROWTH_STEP];
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-    return -EFBIG; /* rather than SIGXFSZ */
-  }
-  while (file->reserved_size < size) {
-    const size_t room = GROWTH_STEP - file->reserved_size % GROWTH_STEP;
-    const size_t missing = size - file->reserved_size;
-    const ssize_t written =
-        pwrite(file->fd, zeros, missing < room ? missing : room,
-               (off_t)file->reserved_size);
-    if (written > 0) {
-      file->reserved_size += (size_t)written;
-    } else if (written == 0 || errno != EINTR) {
-      return written == 0 ? -ENOSPC : -errno;
-    }
-  }
-  return 0;
 }
 
 static void fill_header(const struct hitrace__file *file,
@@ -124,7 +83,7 @@ static int plan(struct hitrace__file *file,
   }
   file->chunk_limit = (uint32_t)((options->size - HITRACE__FILE_HEADER_SIZE) /
                                  file->chunk_size);
-  file->mapped_size =
+  file->growth.mapped_size =
       HITRACE__FILE_HEADER_SIZE + (size_t)file->chunk_limit * file->chunk_size;
   if (options->mode != HITRACE_MODE_RING) return 0;
   file->filled = calloc(file->chunk_limit, sizeof *file->filled);
@@ -132,30 +91,31 @@ static int plan(struct hitrace__file *file,
 }
 
 static int open_and_map(struct hitrace__file *file, const char *path) {
+  struct hitrace__growth *growth = &file->growth;
   const int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0) return -errno;
   /* In the place of a closed stdout, the file would get the program's text. */
-  file->fd = fd > STDERR_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 3);
-  if (file->fd != fd) close(fd);
+  growth->fd = fd > STDERR_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 3);
+  if (growth->fd != fd) close(fd);
   struct stat status;
-  if (file->fd < 0 || fstat(file->fd, &status) != 0) return -errno;
-  file->device = status.st_dev;
-  file->inode = status.st_ino;
-  flock(file->fd, LOCK_EX | LOCK_NB);
+  if (growth->fd < 0 || fstat(growth->fd, &status) != 0) return -errno;
+  growth->device = status.st_dev;
+  growth->inode = status.st_ino;
+  flock(growth->fd, LOCK_EX | LOCK_NB);
 
-  const int error = reserve(file, HITRACE__FILE_HEADER_SIZE);
-  if (error != 0) return error;
-  void *mapping = mmap(NULL, file->mapped_size, PROT_READ | PROT_WRITE,
-                       MAP_SHARED, file->fd, 0);
+  void *mapping = mmap(NULL, growth->mapped_size, PROT_READ | PROT_WRITE,
+                       MAP_SHARED, growth->fd, 0);
   if (mapping == MAP_FAILED) return -errno;
   file->header = mapping;
-  return hitrace__os_prefault(mapping, HITRACE__FILE_HEADER_SIZE);
+  growth->mapping = mapping;
+  growth->evicts = file->filled == NULL;
+  return hitrace__grow(growth, HITRACE__FILE_HEADER_SIZE);
 }
 
 int hitrace__file_create(struct hitrace__file *file,
                          const struct hitrace__file_options *options) {
   memset(file, 0, sizeof *file);
-  file->fd = -1;
+  file->growth.fd = -1;
   const uint64_t file_key = hitrace__os_random();
   char draft[PATH_MAX + sizeof HITRACE__DRAFT_SUFFIX];
   if (snprintf(file->path, sizeof file->path,
@@ -175,32 +135,18 @@ int hitrace__file_create(struct hitrace__file *file,
     error = -errno;
   }
   unlink(draft);
-  if (file->fd >= 0) close(file->fd);
+  if (file->growth.fd >= 0) close(file->growth.fd);
   hitrace__file_unmap(file);
   return error;
 }
 
 static int grow(struct hitrace__file *file,
                 struct hitrace__chunk_header **chunk) {
-  char *const mapping = (char *)file->header;
   const size_t start =
       HITRACE__FILE_HEADER_SIZE + (size_t)file->chunk_count * file->chunk_size;
-  const size_t end = start + file->chunk_size;
-  if (end > file->reserved_size) {
-    const size_t from = file->reserved_size;
-    size_t to = (end + GROWTH_STEP - 1) / GROWTH_STEP * GROWTH_STEP;
-    if (to > file->mapped_size) to = file->mapped_size;
-    int error = check_descriptor(file);
-    if (error == 0) error = reserve(file, to);
-    if (error == 0) error = hitrace__os_prefault(mapping + from, to - from);
-    if (error != 0) return error;
-  }
-  /* What is written stays in the page cache, without looking like a leak. */
-  if (file->filled == NULL && start - file->evicted_size > RESIDENT_SIZE) {
-    hitrace__os_evict(mapping + file->evicted_size, EVICTION_STEP);
-    file->evicted_size += EVICTION_STEP;
-  }
-  *chunk = (struct hitrace__chunk_header *)(mapping + start);
+  const int error = hitrace__grow(&file->growth, start + file->chunk_size);
+  if (error != 0) return error;
+  *chunk = (struct hitrace__chunk_header *)(file->growth.mapping + start);
   atomic_store(&file->header->chunk_count, ++file->chunk_count);
   return 0;
 }
@@ -209,7 +155,8 @@ static int overwrite_oldest(struct hitrace__file *file,
                             struct hitrace__chunk_header **chunk) {
   const struct hitrace__filled_chunk oldest = file->filled[file->filled_start];
   /* Notices a deleted file once a lap. A closed descriptor does no harm now. */
-  if (file->filled_start == 0 && check_descriptor(file) == -ENOENT) {
+  if (file->filled_start == 0 &&
+      hitrace__growth_check_file(&file->growth) == -ENOENT) {
     return -ENOENT;
   }
   /* Written-back pages need new space on a copy-on-write file system. */
@@ -257,12 +204,14 @@ void hitrace__file_set_state(struct hitrace__file *file,
 }
 
 void hitrace__file_close(struct hitrace__file *file) {
-  hitrace__os_blank(file->header, file->mapped_size);
-  if (check_descriptor(file) != -EBADF) close(file->fd);
-  file->fd = -1;
+  hitrace__growth_stop(&file->growth);
+  hitrace__os_blank(file->header, file->growth.mapped_size);
+  if (hitrace__growth_check_file(&file->growth) != -EBADF)
+    close(file->growth.fd);
+  file->growth.fd = -1;
 }
 
 void hitrace__file_unmap(struct hitrace__file *file) {
-  if (file->header != NULL) munmap(file->header, file->mapped_size);
+  if (file->header != NULL) munmap(file->header, file->growth.mapped_size);
   free(file->filled);
 }

@@ -5,9 +5,9 @@
 
 #include <hitrace/hitrace.h>
 #include <limits.h>
-#include <sys/types.h>
 
 #include "core/format.h"
+#include "core/growth.h"
 
 #define HITRACE__DRAFT_SUFFIX ".new"
 
@@ -23,17 +23,12 @@ struct hitrace__file_options {
 
 struct hitrace__file {
   struct hitrace__file_header *header; /* where the mapping starts */
-  size_t mapped_size;
-  size_t reserved_size;
-  size_t evicted_size;
+  struct hitrace__growth growth;
   /* The header has these too, but another program could change it. */
   uint32_t chunk_size;
   uint32_t chunk_limit;
   uint32_t chunk_count;
   uint64_t sequence;
-  int fd;
-  dev_t device;
-  ino_t inode;
   /* In a ring, the queue of filled chunks, oldest first. Else NULL. */
   struct hitrace__filled_chunk *filled;
   uint32_t filled_start;

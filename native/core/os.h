@@ -28,8 +28,12 @@ const char *hitrace__os_setting(const char *name);
 /* Starts a detached thread that receives none of the program's signals. */
 int hitrace__os_start_thread(void *(*run)(void *), const char *name);
 
-/* Sleeps while a word of a shared mapping is `expected`, for up to the timeout.
- * Fails with -ETIMEDOUT, or -EFAULT if the word is past the end of its file. */
+/* Stops the calling thread from taking the CPU off another when it wakes. */
+void hitrace__os_never_preempt(void);
+
+/* Sleeps while a word, which can be in a shared mapping, is `expected`, for up
+ * to the timeout. Fails with -ETIMEDOUT, or -EFAULT if the word is past the end
+ * of its file. */
 int hitrace__os_wait(const void *word, uint32_t expected, int timeout_ms);
 /* Returns how many threads, of any process, were sleeping on `word`. */
 int hitrace__os_wake(const void *word);

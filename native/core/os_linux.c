@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,6 +111,10 @@ int hitrace__os_start_thread(void *(*run)(void *), const char *name) {
   pthread_setname_np(thread, name);
   pthread_detach(thread);
   return 0;
+}
+
+void hitrace__os_never_preempt(void) {
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 
 int hitrace__os_wait(const void *word, uint32_t expected, int timeout_ms) {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "core/capture.h"
+#include "core/growth.h"
 #include "core/ids.h"
 #include "core/listeners.h"
 #include "core/recorder.h"
@@ -13,9 +14,11 @@ static void before_fork(void) {
   hitrace__capture_before_fork();
   hitrace__recorder_before_fork();
   hitrace__listeners_before_fork();
+  hitrace__growth_before_fork();
 }
 
 static void after_fork_in_parent(void) {
+  hitrace__growth_after_fork(false);
   hitrace__listeners_after_fork(false);
   hitrace__recorder_after_fork(false);
   hitrace__capture_after_fork(false);
@@ -23,6 +26,7 @@ static void after_fork_in_parent(void) {
 
 static void after_fork_in_child(void) {
   hitrace__ids_reseed();
+  hitrace__growth_after_fork(true);
   hitrace__listeners_after_fork(true);
   hitrace__recorder_after_fork(true);
   hitrace__capture_after_fork(true);
