@@ -4,31 +4,49 @@
 
 const { addon } = require('./binding');
 const { perThread } = require('./per-thread');
+const { words, NAME } = require('./shared');
 
-/** HITRACE__MAX_NAMES in native/core/names.h. */
-const MAX_NAMES = 2048;
+/** HITRACE__MAX_NAMES in native/core/names.h. It is for the latest name that found no room. */
+const SPARE_NUMBER = 2048;
 const MAX_NAME_LENGTH = 256;
 /** A full table starts afresh after this many misses, in case other names are hot now. */
-const MISSES_BEFORE_RESET = 64 * MAX_NAMES;
+const MISSES_BEFORE_RESET = 128 * 1024;
 
 const table = perThread('names', () => ({
   /** @type {Map<string, number>} */
   numbers: new Map(),
   misses: 0,
+  // A finish often follows its start.
+  latestName: '',
+  latestNumber: 0,
 }));
 const { numbers } = table;
+const { defineName } = addon;
+
+/**
+ * A property key is a flat copy, where `name` may be a slice that pins a huge string.
+ *
+ * @param {string} name
+ */
+function flatCopy(name) {
+  const holder = Object.create(null);
+  holder[name] = true;
+  return Object.keys(holder)[0];
+}
 
 /** @param {string} name */
 function addName(name) {
-  if (numbers.size === MAX_NAMES) {
-    if (++table.misses < MISSES_BEFORE_RESET) return 0;
+  if (name.length > MAX_NAME_LENGTH) return 0;
+  if (numbers.size + 1 === SPARE_NUMBER && ++table.misses === MISSES_BEFORE_RESET) {
     table.misses = 0;
     numbers.clear();
   }
   const number = numbers.size + 1;
-  if (name.length > MAX_NAME_LENGTH || !addon.defineName(number, name)) return 0;
-  // A property key is a flat copy, where `name` may be a slice that pins a huge string.
-  numbers.set(Object.keys({ [name]: true })[0], number);
+  words[NAME] = number;
+  defineName(name);
+  // The core puts 0 there if it has no memory.
+  if (words[NAME] === 0) return 0;
+  if (number !== SPARE_NUMBER) numbers.set(flatCopy(name), number);
   return number;
 }
 
@@ -37,7 +55,11 @@ function addName(name) {
  * @returns {number} 0 if the name has to be passed as text.
  */
 function numberOfName(name) {
-  return numbers.get(name) ?? addName(name);
+  if (name !== table.latestName) {
+    table.latestNumber = numbers.get(name) ?? addName(name);
+    table.latestName = name;
+  }
+  return table.latestNumber;
 }
 
 module.exports = { numberOfName };

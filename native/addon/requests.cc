@@ -72,12 +72,15 @@ napi_value PerformWith(napi_env env, napi_callback_info info) {
   return nullptr;
 }
 
-Napi::Value DefineName(const Napi::CallbackInfo &info) {
+// defineName(text), for the number in `name`.
+napi_value DefineName(napi_env env, napi_callback_info info) {
+  size_t count = 1;
+  napi_value text = nullptr;
+  napi_get_cb_info(env, info, &count, &text, nullptr, nullptr);
   char room[kRoom];
-  const uint32_t number = info[0].As<Napi::Number>().Uint32Value();
-  const size_t size = ReadText(info.Env(), info[1], room, kRoom).size;
-  return Napi::Boolean::New(
-      info.Env(), Core().define_name(number, hitrace__text_of(room, size)));
+  Core().define_name(
+      hitrace__text_of(room, ReadText(env, text, room, kRoom).size));
+  return nullptr;
 }
 
 // Leaves the new span in `operand`.
@@ -159,7 +162,7 @@ const Part part([](Napi::Env env, Napi::Object exports) {
   ExportRaw(env, exports, "perform", Perform);
   ExportRaw(env, exports, "performWith", PerformWith);
   ExportRaw(env, exports, "writeTraceparent", WriteTraceparent);
-  exports.Set("defineName", Napi::Function::New<DefineName>(env));
+  ExportRaw(env, exports, "defineName", DefineName);
   exports.Set("joinTraceparent", Napi::Function::New<JoinTraceparent>(env));
   exports.Set("formatTraceparent", Napi::Function::New<FormatTraceparent>(env));
   exports.Set("idToBytes", Napi::Function::New<IdToBytes>(env));

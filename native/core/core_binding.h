@@ -13,7 +13,7 @@ struct hitrace__core_binding {
   void (*perform)(void);
   void (*perform_with)(struct hitrace__text name,
                        const struct hitrace__field *fields, size_t field_count);
-  bool (*define_name)(uint32_t number, struct hitrace__text text);
+  void (*define_name)(struct hitrace__text text);
   bool (*traceparent_join)(struct hitrace__text text, hitrace_context *out);
   void (*traceparent_write)(const hitrace_context *span, uint64_t task_id,
                             char *out);

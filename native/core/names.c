@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-bool hitrace__names_define(uint32_t number, struct hitrace__text text) {
-  struct hitrace__thread *self = hitrace__self();
+static bool define(struct hitrace__thread *self, uint32_t number,
+                   struct hitrace__text text) {
   if (number == 0 || number > HITRACE__MAX_NAMES ||
       text.size > HITRACE__MAX_NAME_SIZE) {
     return false;
@@ -22,6 +22,11 @@ bool hitrace__names_define(uint32_t number, struct hitrace__text text) {
   memcpy(name->bytes, text.bytes, text.size);
   self->names->numbered[number] = name;
   return true;
+}
+
+void hitrace__names_define(struct hitrace__text text) {
+  struct hitrace__thread *self = hitrace__self();
+  if (!define(self, self->shared.name, text)) self->shared.name = 0;
 }
 
 void hitrace__names_clear(struct hitrace__thread *self) {

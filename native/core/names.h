@@ -20,8 +20,9 @@ struct hitrace__names {
   struct hitrace__name *numbered[HITRACE__MAX_NAMES + 1];
 };
 
-/* Gives `number` a new meaning on this thread. Fails for lack of memory. */
-bool hitrace__names_define(uint32_t number, struct hitrace__text text);
+/* Gives the number in the shared `name` a new meaning on this thread. For lack
+ * of memory it sets `name` to 0. */
+void hitrace__names_define(struct hitrace__text text);
 void hitrace__names_clear(struct hitrace__thread *self);
 
 static inline struct hitrace__name *hitrace__numbered_name(
