@@ -5,7 +5,13 @@
   },
   'target_defaults': {
     'include_dirs': ['native', 'native/include'],
-    'defines': ['_GNU_SOURCE', 'NAPI_VERSION=8', 'NAPI_DISABLE_CPP_EXCEPTIONS'],
+    'defines': [
+      '_GNU_SOURCE',
+      'NAPI_VERSION=8',
+      'NAPI_DISABLE_CPP_EXCEPTIONS',
+      # Or a call that fails in a terminating worker aborts the process.
+      'NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS',
+    ],
     'cflags': ['-fvisibility=hidden', '-fno-plt', '-O2'],
     'cflags!': ['-O3'],
     'cflags_c': ['-std=c11'],

@@ -54,7 +54,8 @@ function explainFailure(file, cause) {
 /**
  * @param {'hitrace' | 'hitrace_reader'} name
  * @returns {any} The addon's exports.
- * @throws {Error} With the code ERR_HITRACE_UNSUPPORTED on a system other than Linux, and
+ * @throws {Error} With the code ERR_HITRACE_UNSUPPORTED on a system other than Linux,
+ *   ERR_HITRACE_VERSION_CONFLICT if the process has another version's core, and
  *   ERR_HITRACE_BINARY if the binary is missing or does not load.
  */
 function loadAddon(name) {
@@ -66,6 +67,7 @@ function loadAddon(name) {
   try {
     return require(file);
   } catch (cause) {
+    if (Object(cause).code === 'ERR_HITRACE_VERSION_CONFLICT') throw cause;
     const error = new Error(explainFailure(file, cause), { cause });
     throw Object.assign(error, { code: 'ERR_HITRACE_BINARY' });
   }

@@ -91,7 +91,9 @@ void hitrace__os_thread_name(char out[HITRACE__THREAD_NAME_SIZE]) {
 }
 
 const char *hitrace__os_process_name(void) {
-  return program_invocation_short_name;
+  /* The short name points into argv[0], which a process title overwrites. */
+  const char *slash = strrchr(program_invocation_name, '/');
+  return slash != NULL ? slash + 1 : program_invocation_name;
 }
 
 const char *hitrace__os_setting(const char *name) {
