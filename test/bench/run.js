@@ -154,7 +154,7 @@ async function main() {
     if (!options.json) print(results.rows.at(-1));
   }
   if (options.json) console.log(JSON.stringify(results, null, 2));
-  if (options.plot) fs.writeFileSync(options.plot, require('./plot').plot(results));
+  if (options.plot) fs.writeFileSync(options.plot, await require('./plot').plot(results));
 }
 
 main();
