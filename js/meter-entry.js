@@ -1,9 +1,20 @@
 'use strict';
 
 // `hitrace/meter`: markers with no async hook. The meter is both the module and a
-// named export, so that every way of importing it works.
+// named export. Each name is spelt out, or `import` would not find it.
 
 const { hiTraceMeter } = require('./meter');
 
-module.exports = { ...hiTraceMeter };
-module.exports.hiTraceMeter = hiTraceMeter;
+exports.hiTraceMeter = hiTraceMeter;
+exports.HiTraceOutputLevel = hiTraceMeter.HiTraceOutputLevel;
+exports.startTrace = hiTraceMeter.startTrace;
+exports.finishTrace = hiTraceMeter.finishTrace;
+exports.traceByValue = hiTraceMeter.traceByValue;
+exports.startSyncTrace = hiTraceMeter.startSyncTrace;
+exports.finishSyncTrace = hiTraceMeter.finishSyncTrace;
+exports.startAsyncTrace = hiTraceMeter.startAsyncTrace;
+exports.finishAsyncTrace = hiTraceMeter.finishAsyncTrace;
+exports.trace = hiTraceMeter.trace;
+exports.isTraceEnabled = hiTraceMeter.isTraceEnabled;
+exports.registerTraceListener = hiTraceMeter.registerTraceListener;
+exports.unregisterTraceListener = hiTraceMeter.unregisterTraceListener;

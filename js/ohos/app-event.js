@@ -1,3 +1,5 @@
 'use strict';
 
-module.exports = require('../index').hiAppEvent;
+const { hiAppEvent } = require('../index');
+
+module.exports = hiAppEvent;

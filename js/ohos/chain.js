@@ -1,3 +1,5 @@
 'use strict';
 
-module.exports = require('../index').hiTraceChain;
+const { hiTraceChain } = require('../index');
+
+module.exports = hiTraceChain;

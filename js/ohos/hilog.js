@@ -1,3 +1,5 @@
 'use strict';
 
-module.exports = require('../index').hilog;
+const { hilog } = require('../index');
+
+module.exports = hilog;

@@ -1,3 +1,5 @@
 'use strict';
 
-module.exports = require('../index').hiTraceMeter;
+const { hiTraceMeter } = require('../index');
+
+module.exports = hiTraceMeter;

@@ -54,7 +54,7 @@ export enum HiTraceCommunicationMode {
  */
 export function run<T>(name: string, fn: () => T, flags?: number): T;
 /** Runs `fn` under `id`, or outside any chain if that is undefined or invalid. */
-export function runWith<T>(id: HiTraceId | undefined, fn: () => T): T;
+export function runWith<T>(id: HiTraceId | null | undefined, fn: () => T): T;
 /** Returns a function that calls `fn` under the id that is current now. */
 export function bind<F extends (...args: any[]) => any>(fn: F): F;
 
@@ -87,4 +87,4 @@ export function fromBytes(bytes: ArrayBufferView | ArrayBufferLike): Required<Hi
 /** Sets W3C `traceparent` and `tracestate` on `carrier`, if a chain is current, and returns it. */
 export function inject<T extends object>(carrier: T): T & { traceparent?: string; tracestate?: string };
 /** Returns a child span of the sender's for `runWith`, or the invalid id. */
-export function extract(carrier: object): Required<HiTraceId>;
+export function extract(carrier: object | null | undefined): Required<HiTraceId>;

@@ -74,6 +74,7 @@ test('every name resolves by import and require, in a worker too', async () => {
       assert.equal((await import('@ohos.' + name)).default, kit[key]);
       assert.equal(require('@ohos.' + name), kit[key]);
       if (key !== 'bytrace') assert.equal(hitrace[key], kit[key]);
+      assert.ok(!Object.values(await import('@ohos.' + name)).includes(undefined), name);
     }
     assert.throws(() => require('@ohos.router'));
     console.log('resolved');
