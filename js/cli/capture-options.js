@@ -44,7 +44,7 @@ const options = {
   overwrite: { type: 'boolean', help: 'When full, drop the newest events, not the oldest' },
   output: { type: 'string', short: 'o', value: 'FILE', help: 'Write here, not to stdout' },
   text: { type: 'boolean', help: 'Print ftrace text (the default)' },
-  raw: { type: 'boolean', help: 'Keep the recording itself, in the new directory that -o names' },
+  raw: { type: 'boolean', help: 'Keep the recording itself, in the directory that -o names' },
   trace_level: { type: 'string', value: 'LEVEL', help: 'Set the lowest level: D, I, C or M' },
   get_level: { type: 'boolean', help: 'Show the lowest level' },
   list_categories: { type: 'boolean', short: 'l', help: 'List the tags' },

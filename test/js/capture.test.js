@@ -7,6 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { it } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { readRecording } = require('../..');
 const { buildProgram } = require('./support/addons');
 const {
   cli,
@@ -71,6 +72,9 @@ it('begins, dumps, changes level and finishes, and takes in a late process', asy
 
   const refused = await attempt('--trace_finish', '-o', scratchPath('/missing/trace'));
   assert.deepEqual([refused.status, /cannot write/.test(refused.stderr)], [1, true]);
+  const misnamed = scratchPath('.hitrace');
+  assert.match((await attempt('--trace_finish', '-o', misnamed)).stderr, /--raw -o DIR/);
+  assert.equal(fs.existsSync(misnamed), false);
   const output = scratchPath();
   assert.equal((await command('-b', '512', '--trace_finish', '-o', output)).stdout, '');
   assert.match(fs.readFileSync(output, 'utf8'), /c tick\|-1\|[^]*c detail/);
@@ -133,6 +137,23 @@ it('goes along with a program’s own recordings', async (t) => {
   );
   assert.equal(eventsIn(early)[0].value, -1);
   await app.printed(/^0(1true|true1)0$/);
+});
+
+it('--raw does not take a slow process for dead, and leaves a lent file in place', async (t) => {
+  const { launch, command } = setUp(t);
+  const dir = scratchPath();
+  await launch(cTicker, [], { HITRACE_DIR: dir });
+  const slow = await launch(cTicker);
+  await command('--trace_begin', 'app');
+  await slow.printed(/^01$/);
+  slow.child.kill('SIGSTOP');
+  const { stderr } = await command('--trace_finish', '--raw', '-o', dir);
+  assert.match(stderr, /links to the own recording of 1 process/);
+  slow.child.kill('SIGCONT');
+  await slow.printed(/^010$/);
+  const states = () => readRecording(dir).processes.map(({ state }) => state);
+  while (states().every((state) => state === 'live')) await sleep(5);
+  assert.deepEqual(states().sort(), ['live', 'stopped']);
 });
 
 for (const [damage, content] of Object.entries({ empty: '', rubbish: 'x'.repeat(100) })) {

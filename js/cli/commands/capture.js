@@ -1,13 +1,13 @@
 'use strict';
 
 const fs = require('node:fs');
-const path = require('node:path');
 
 const { Reader } = require('../../reader/reader');
 const { LEVELS, TAGS, options, readCaptureOptions } = require('../capture-options');
+const { keepFiles } = require('../capture-files');
 const { Control } = require('../control');
 const { CommandError, causeOf } = require('../errors');
-const { counted, say, shellWord } = require('../messages');
+const { counted, say } = require('../messages');
 const { writeOutput } = require('../output');
 const { reportLosses, reportProblems } = require('../recordings');
 
@@ -22,6 +22,9 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
  * @param {Options} options
  */
 function checkOutput({ output = '-', isRaw }) {
+  if (!isRaw && output.endsWith('.hitrace')) {
+    throw new CommandError(`will not write text into ${output}; --raw -o DIR keeps the recording`);
+  }
   try {
     if (isRaw) fs.mkdirSync(output, { recursive: true, mode: 0o700 });
     else if (output === '-') return;
@@ -54,9 +57,7 @@ async function deliver({ dir, startedMs }, { output, isRaw }) {
     return 1;
   }
   if (isRaw) {
-    const target = /** @type {string} */ (output);
-    for (const name of names) fs.cpSync(path.join(dir, name), path.join(target, name));
-    say(`next: hitrace report ${shellWord(target)}`);
+    await keepFiles(dir, names, /** @type {string} */ (output));
     return 0;
   }
   const reader = new Reader([dir], { skipParents: true });
