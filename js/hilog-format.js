@@ -7,9 +7,10 @@ const MAX_LENGTH = 4100;
 const MAX_CACHED_FORMATS = 1024;
 const MAX_CACHED_LENGTH = 512;
 
-// Whatever has a privacy marker takes an argument, even with a letter that hilog does not
-// have. Otherwise that argument would meet the next placeholder's marker.
-const PLACEHOLDER = /%%|%[disoO]|%\{(?:public|private)\}(?:[-+#\d.]*[a-zA-Z])?/g;
+// Whatever has a privacy marker takes an argument, even with a misspelt marker or a letter that
+// hilog does not have. Otherwise that argument would meet the next placeholder's marker.
+const PLACEHOLDER = /%%|%[disoO]|%\{[a-zA-Z]{1,16}\}(?:[-+#\d.]*[a-zA-Z])?/g;
+const ANY_PLACEHOLDER = new RegExp(`${PLACEHOLDER.source}|%[-+#\\d.]*[a-zA-Z]`, 'g');
 
 /**
  * @typedef {object} Placeholder
@@ -22,13 +23,16 @@ const PLACEHOLDER = /%%|%[disoO]|%\{(?:public|private)\}(?:[-+#\d.]*[a-zA-Z])?/g
 /** @type {Map<string, Placeholder[]>} */
 const cache = new Map();
 
-/** @param {string} format */
-function parse(format) {
+/**
+ * @param {string} format
+ * @param {RegExp} pattern
+ */
+function parse(format, pattern = PLACEHOLDER) {
   /** @type {Placeholder[]} */
   const placeholders = [];
   let before = '';
   let end = 0;
-  for (const { 0: text, index = 0 } of format.matchAll(PLACEHOLDER)) {
+  for (const { 0: text, index = 0 } of format.matchAll(pattern)) {
     before += format.slice(end, index);
     end = index + text.length;
     if (text === '%%') {
@@ -55,13 +59,27 @@ function parseAndKeep(format) {
 }
 
 /**
+ * A `%f` or `%j` takes no value in OpenHarmony. But values to spare show that one was meant for
+ * it, and that one must not slip into a public placeholder.
+ *
+ * @param {string} format
+ * @param {number} valueCount
+ */
+function placeholdersOf(format, valueCount) {
+  const placeholders = cache.get(format) ?? parseAndKeep(format);
+  const mayLeak = valueCount > placeholders.length && placeholders.some((one) => one.isPublic);
+  return mayLeak ? parse(format, ANY_PLACEHOLDER) : placeholders;
+}
+
+/**
  * @param {object} value
  * @param {boolean} wantsJson
  */
 function renderObject(value, wantsJson) {
   const { inspect, types } = require('node:util');
   try {
-    if (!wantsJson && types.isNativeError(value)) return String(value);
+    // A DOMException is no native error on Node 20, and another realm's is no instance.
+    if (!wantsJson && (value instanceof Error || types.isNativeError(value))) return String(value);
     return String(JSON.stringify(value));
   } catch {
     // It has a cycle, a bigint or a getter that throws.
@@ -93,7 +111,7 @@ function render(value, wantsJson) {
  * @param {boolean} showsPrivate
  */
 function fillIn(format, values, showsPrivate) {
-  const placeholders = cache.get(format) ?? parseAndKeep(format);
+  const placeholders = placeholdersOf(format, values.length);
   const count = Math.min(placeholders.length, values.length);
   let message = '';
   for (let index = 0; index < count && message.length < MAX_LENGTH; index++) {
