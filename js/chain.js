@@ -168,8 +168,13 @@ function bind(fn) {
   const bound = function (...args) {
     return callUnder(context, fn, this, args);
   };
-  // Express tells error handlers by their length.
-  return /** @type {any} */ (Object.defineProperty(bound, 'length', { value: fn.length }));
+  try {
+    // Express tells error handlers by their length.
+    Object.defineProperty(bound, 'length', { value: fn.length });
+  } catch {
+    // A proxy or getter threw.
+  }
+  return /** @type {any} */ (bound);
 }
 
 /** @type {Chain['toBytes']} */
@@ -185,7 +190,8 @@ function copyOfWireBytes(bytes) {
   try {
     if (bytes.byteLength !== WIRE_SIZE) return undefined;
     const isView = ArrayBuffer.isView(bytes);
-    return new Uint8Array(isView ? bytes.buffer : bytes, bytes.byteOffset, WIRE_SIZE).slice();
+    const view = new DataView(isView ? bytes.buffer : bytes, bytes.byteOffset, WIRE_SIZE);
+    return new Uint8Array(view.buffer, view.byteOffset, WIRE_SIZE).slice();
   } catch {
     return undefined;
   }

@@ -5,7 +5,7 @@
 const { addon, unavailable } = require('./binding');
 const { callUnder, look } = require('./current');
 const { perThread } = require('./per-thread');
-const { warnOfArgument } = require('./warn');
+const { warnOfArgument, warnOfThrow } = require('./warn');
 
 const SLOT_COUNT = 10;
 
@@ -21,7 +21,11 @@ function deliver() {
     while (state.listeners.get(index) === listener) {
       const news = addon.nextState(state.audience, index);
       if (news < 0) break;
-      listener(news === 1);
+      try {
+        listener(news === 1);
+      } catch (error) {
+        warnOfThrow('hiTraceMeter: a trace listener', error);
+      }
     }
   }
 }

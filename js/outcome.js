@@ -42,8 +42,10 @@ function followPromise(promise, slice, finish) {
       throw error;
     },
   );
-  // Such as the `child` of a promisified exec.
-  for (const key in promise) {
+  // Such as the `child` of a promisified exec, or the async iterator of a paged list.
+  for (const key of Reflect.ownKeys(promise)) {
+    // Async hooks have given the follower ids of its own.
+    if (Object.hasOwn(follower, key)) continue;
     const property = Object.getOwnPropertyDescriptor(promise, key);
     if (property !== undefined) Object.defineProperty(follower, key, property);
   }

@@ -3,7 +3,8 @@
 // The `recorder` API. Unlike tracing calls, these throw errors that have a code.
 
 const { addon, unavailable } = require('./binding');
-const { describe } = require('./warn');
+const { explainErrno } = require('./errno');
+const { show } = require('./warn');
 
 const MIN_SIZE_KB = 64;
 const MAX_SIZE_KB = 64 * 1024 * 1024;
@@ -15,7 +16,7 @@ const MAX_SIZE_KB = 64 * 1024 * 1024;
  * @param {unknown} value
  */
 function invalidArgument(call, argument, expected, value) {
-  const got = typeof value === 'string' ? JSON.stringify(value) : describe(value);
+  const got = show(value);
   const error = new TypeError(`recorder.${call}: "${argument}" must be ${expected}, got ${got}`);
   return Object.assign(error, { code: 'ERR_HITRACE_INVALID_ARGUMENT' });
 }
@@ -37,7 +38,7 @@ function checkDir(call, dir) {
  * @param {string} dir
  */
 function failure(errno, call, dir) {
-  const [code, cause] = require('node:util').getSystemErrorMap().get(errno) ?? ['EIO', errno];
+  const { code, cause } = explainErrno(errno);
   const ours = /** @type {Record<string, string[]>} */ ({
     EALREADY: ['ERR_HITRACE_ALREADY_RECORDING', 'this process is being recorded already'],
     EEXIST: ['EEXIST', `${dir} has this recording already; give each snapshot a new directory`],

@@ -2,6 +2,8 @@
 
 const { perThread } = require('./per-thread');
 
+const MAX_SHOWN_LENGTH = 64;
+
 /** @type {Set<string>} */
 const warned = perThread('warned', () => new Set());
 
@@ -28,7 +30,20 @@ function warnOnce(kind, message) {
  * @param {unknown} value
  */
 function describe(value) {
-  return value === null || typeof value === 'number' ? String(value) : typeof value;
+  if (value === null || typeof value === 'number') return String(value);
+  const isArray = !require('node:util').types.isProxy(value) && Array.isArray(value);
+  return isArray ? 'array' : typeof value;
+}
+
+/**
+ * As describe, for a set-up call, whose error may show a string.
+ *
+ * @param {unknown} value
+ */
+function show(value) {
+  if (typeof value !== 'string') return describe(value);
+  const isLong = value.length > MAX_SHOWN_LENGTH;
+  return JSON.stringify(isLong ? `${value.slice(0, MAX_SHOWN_LENGTH)}…` : value);
 }
 
 /**
@@ -46,4 +61,20 @@ function warnOfArgument(call, argument, expected, value) {
   return false;
 }
 
-module.exports = { describe, warnOnce, warnOfArgument };
+/**
+ * For a callback that tracing calls, whose failure must not end the program.
+ *
+ * @param {string} who
+ * @param {unknown} error
+ */
+function warnOfThrow(who, error) {
+  let text = describe(error);
+  try {
+    [text] = require('node:util').inspect(error).split('\n', 1);
+  } catch {
+    // Its own way of being inspected threw.
+  }
+  warnOnce(`${who} threw`, `${who} threw: ${text}`);
+}
+
+module.exports = { show, warnOnce, warnOfArgument, warnOfThrow };

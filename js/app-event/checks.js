@@ -2,7 +2,8 @@
 
 // hiAppEvent's rules for names and values, and its errors.
 
-const { describe } = require('../warn');
+const { explainErrno } = require('../errno');
+const { show } = require('../warn');
 
 const Code = Object.freeze({
   TYPE: '401',
@@ -27,7 +28,6 @@ const DOMAIN_RULE =
   'up to 32 letters, digits and underscores, starting with a letter and not ending in _';
 const NAME_RULE =
   'letters, digits and underscores, starting with a letter or $ and not ending in _';
-const MAX_QUOTED_LENGTH = 64;
 
 /** @type {(text: string) => boolean} */
 const isDomain = (text) => text.length <= 32 && /^[a-z](\w*[a-z\d])?$/i.test(text);
@@ -42,19 +42,13 @@ const isName = (text) =>
 /** @type {(value: any) => boolean} */
 const isEventType = (value) => Number.isInteger(value) && value >= 1 && value <= 4;
 
-/** @type {(text: string) => string} */
-const quote = (text) =>
-  JSON.stringify(text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}…` : text);
-
 /** @type {(code: string, call: string, cause: string) => Error & { code: string }} */
 const failure = (code, call, cause) =>
   Object.assign(new Error(`hiAppEvent.${call}: ${cause}`), { code });
 
 /** @type {(code: string, call: string, argument: string, rule: string, value: unknown) => Error} */
-function badValue(code, call, argument, rule, value) {
-  const got = typeof value === 'string' ? quote(value) : describe(value);
-  return failure(code, call, `${quote(argument)} must be ${rule}, got ${got}`);
-}
+const badValue = (code, call, argument, rule, value) =>
+  failure(code, call, `${show(argument)} must be ${rule}, got ${show(value)}`);
 
 /**
  * Throws 401 unless `value` is of `type`.
@@ -98,7 +92,8 @@ function checkDomainAndName(call, domain, name) {
 }
 
 /** @type {(call: string, key: string) => Error} */
-const badKey = (call, key) => badValue(Code.KEY, call, 'a key', `up to 32 ${NAME_RULE}`, key);
+const badKey = (call, key) =>
+  failure(Code.KEY, call, `the key ${show(key)} must be up to 32 ${NAME_RULE}`);
 
 /**
  * @param {number} errno Negative.
@@ -106,13 +101,10 @@ const badKey = (call, key) => badValue(Code.KEY, call, 'a key', `up to 32 ${NAME
  * @param {string} action
  */
 function systemFailure(errno, call, action) {
-  const known = require('node:util').getSystemErrorMap().get(errno);
-  // libuv has no name for some, such as EDQUOT.
-  const names = Object.entries(require('node:os').constants.errno);
-  const code = known?.[0] ?? names.find(([, number]) => number === -errno)?.[0] ?? 'EIO';
-  const cause =
-    code === 'EDESTADDRREQ' ? 'HITRACE_EVENT_DIR, XDG_STATE_HOME and HOME are unset' : known?.[1];
-  return failure(code, call, `cannot ${action}: ${cause ?? code}`);
+  const { code, cause } = explainErrno(errno);
+  const why =
+    code === 'EDESTADDRREQ' ? 'HITRACE_EVENT_DIR, XDG_STATE_HOME and HOME are unset' : cause;
+  return failure(code, call, `cannot ${action}: ${why}`);
 }
 
 module.exports = {
@@ -127,6 +119,5 @@ module.exports = {
   isDomain,
   isKey,
   optional,
-  quote,
   systemFailure,
 };

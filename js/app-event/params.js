@@ -2,7 +2,8 @@
 
 // Checks an event's parameters and turns them into JSON. A value of the wrong type throws.
 
-const { Code, badKey, badValue, failure, isKey, quote } = require('./checks');
+const { show } = require('../warn');
+const { Code, badKey, badValue, failure, isKey } = require('./checks');
 
 const MAX_PARAMS = 32;
 const MAX_KEY_LENGTH = 32;
@@ -21,7 +22,7 @@ const isLongerThan = (value, limit) =>
 
 /** @type {(call: string, key: string, limit: number) => Error} */
 const tooLong = (call, key, limit) =>
-  failure(Code.STRING_SIZE, call, `the value of ${quote(key)} is longer than ${limit} bytes`);
+  failure(Code.STRING_SIZE, call, `the value of ${show(key)} is longer than ${limit} bytes`);
 
 /**
  * @param {string} key

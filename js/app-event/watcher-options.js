@@ -31,13 +31,15 @@ const readList = (object, key) => Array.from(optional(CALL, object, key, 'array'
 
 /** @type {(given: unknown) => Filter} */
 function readFilter(given) {
-  const filter = expectType(CALL, 'a filter', 'object', given);
+  const filter = expectType(CALL, 'appEventFilters[]', 'object', given);
   const domain = expectType(CALL, 'domain', 'string', filter.domain);
   if (!isDomain(domain)) throw badValue(Code.FILTER_DOMAIN, CALL, 'domain', DOMAIN_RULE, domain);
   return {
     domain,
-    eventTypes: readList(filter, 'eventTypes').map((type) => expectEventType(CALL, 'a type', type)),
-    names: readList(filter, 'names').map((name) => expectType(CALL, 'a name', 'string', name)),
+    eventTypes: readList(filter, 'eventTypes').map((type) =>
+      expectEventType(CALL, 'eventTypes[]', type),
+    ),
+    names: readList(filter, 'names').map((name) => expectType(CALL, 'names[]', 'string', name)),
   };
 }
 

@@ -4,7 +4,7 @@
 
 const { NONE } = require('../context');
 const { callUnder } = require('../current');
-const { warnOnce } = require('../warn');
+const { warnOnce, warnOfThrow } = require('../warn');
 
 /** @typedef {import('./watcher-options').WatcherOptions} WatcherOptions */
 /** @typedef {import('../types/app-event').AppEventInfo} AppEventInfo */
@@ -129,7 +129,8 @@ class Watcher {
     this.#queuedSize += size;
     while (this.#queuedSize > MAX_QUEUE_SIZE) {
       this.take();
-      this.#warn('is losing its oldest events, since its queue holds 16 MiB');
+      const message = `${this.#title} is losing its oldest events, since its queue holds 16 MiB`;
+      warnOnce(message, message);
     }
   }
 
@@ -182,16 +183,14 @@ class Watcher {
       try {
         callUnder(context, callback);
       } catch (error) {
-        this.#warn('threw from its callback', `: ${require('node:util').inspect(error)}`);
+        warnOfThrow(this.#title, error);
         if (generation === this.#generation) onThrow?.();
       }
     });
   }
 
-  /** @type {(what: string, detail?: string) => void} */
-  #warn(what, detail = '') {
-    const kind = `hiAppEvent: the watcher "${this.options.name}" ${what}`;
-    warnOnce(kind, kind + detail.split('\n', 1)[0]);
+  get #title() {
+    return `hiAppEvent: the watcher "${this.options.name}"`;
   }
 }
 

@@ -234,8 +234,10 @@ for (const [name, wrap] of Object.entries({ run: chain.run, trace: meter.trace }
 
     it('keeps what is attached to a promise', () =>
       record([], () => {
-        const promise = Object.assign(Promise.resolve(), { child: 5 });
-        assert.equal(wrap('exec', () => promise).child, 5);
+        const promise = Object.assign(Promise.resolve(), { child: 5, [Symbol.asyncIterator]: 6 });
+        Object.defineProperty(promise, 'cancel', { value: 7 });
+        const got = wrap('exec', () => promise);
+        assert.deepEqual([got.child, got[Symbol.asyncIterator], got.cancel], [5, 6, 7]);
       }));
 
     it('leaves an unhandled rejection unhandled', async () => {
@@ -256,6 +258,8 @@ describe('bad arguments', () => {
         meter.startTrace(5, 1);
         meter.startTrace('a', '1');
         meter.startSyncTrace(4, 'a');
+        meter.startSyncTrace(1, []);
+        chain.fromBytes({ byteLength: 16 });
         require('node:assert').equal(chain.begin('a', 128).chainId, 0n);
         require('node:assert').equal(
           chain.run(1, () => 'ran'),
@@ -268,6 +272,8 @@ describe('bad arguments', () => {
       'hitrace: hiTraceMeter.startTrace: "name" must be a string, got 5',
       'hitrace: hiTraceMeter.startTrace: "taskId" must be a number, got string',
       'hitrace: hiTraceMeter.startSyncTrace: "level" must be a HiTraceOutputLevel, 0 to 3, got 4',
+      'hitrace: hiTraceMeter.startSyncTrace: "name" must be a string, got array',
+      'hitrace: hiTraceChain.fromBytes: "bytes" must be 16 bytes, got object',
       'hitrace: hiTraceChain.begin: "flags" must be a number from 0 to 127, got 128',
       'hitrace: hiTraceChain.run: "name" must be a string, got 1',
     ]);
@@ -280,6 +286,9 @@ describe('bad arguments', () => {
       revoke();
       const frozen = Object.freeze({ chainId: 1n, flags: 8 });
       const values = [undefined, null, 1, -1, NaN, 1n, 'a', Symbol(), proxy, frozen, () => proxy];
+      const callable = Proxy.revocable(() => {}, {});
+      callable.revoke();
+      hiTraceChain.bind(callable.proxy);
       let calls = 0;
       for (const fn of [...Object.values(hiTraceChain), ...Object.values(hiTraceMeter)]) {
         if (typeof fn !== 'function') continue;
@@ -318,6 +327,11 @@ describe('bad arguments', () => {
   });
 });
 
+it('hitrace/meter gives each member of the meter to a named import', async () => {
+  const named = await import('hitrace/meter');
+  for (const [name, member] of Object.entries(meter)) assert.equal(named[name], member, name);
+});
+
 describe('listeners', () => {
   it('R2: hear every change, later, and do not keep the process alive', async () => {
     const program = () => {
@@ -334,6 +348,18 @@ describe('listeners', () => {
     };
     const { stdout } = await succeeds(node([script(program), scratchPath()]));
     assert.equal(stdout, 'started true []\nfalse\ntrue\nfalse\ntrue\nonce false 0\n');
+  });
+
+  it('that throw give one warning, and the others are still called', async () => {
+    const program = () => {
+      const { hiTraceMeter: meter, recorder } = require('hitrace');
+      meter.registerTraceListener(() => null.x);
+      meter.registerTraceListener(console.log);
+      recorder.start({ dir: process.argv[2] });
+    };
+    const { stdout, stderr } = await succeeds(node([script(program), scratchPath()]));
+    assert.equal(stdout, 'false\ntrue\n');
+    assert.match(stderr, /^hitrace: hiTraceMeter: a trace listener threw: TypeError.*\n$/);
   });
 
   it('have ten slots, lowest first', () => {
