@@ -20,7 +20,8 @@ static struct hitrace__text name_in(const char *path) {
   for (const char *at = path; (at = strstr(at, packages)) != NULL; at++) {
     package = at + strlen(packages);
   }
-  if (package != NULL) {
+  /* A tool's directory, such as node_modules/.cache, is no package. */
+  if (package != NULL && package[0] != '.') {
     size_t size = strcspn(package, "/");
     if (package[0] == '@' && package[size] == '/') {
       size += 1 + strcspn(package + size + 1, "/");

@@ -5,7 +5,9 @@
 
 #include "core/address_table.h"
 #include "core/handover.h"
+#include "core/imports.h"
 #include "core/napi_wrappers.h"
+#include "core/warn.h"
 
 struct function {
   struct hitrace__address_entry entry; /* by Node's handle */
@@ -26,6 +28,8 @@ static struct hitrace__address_table envelopes = HITRACE__ADDRESS_TABLE_INIT;
  * to call. Each distinct callback gets a relay function of its own instead. */
 enum { RELAY_COUNT = 512 };
 static _Atomic(hitrace__napi_call_js *) callbacks[RELAY_COUNT];
+/* Not so for code that was made at run time, whose end we cannot see. */
+static bool was_in_a_library[RELAY_COUNT];
 
 /* Also gets the calls that are left at teardown, with a NULL `env`. */
 __attribute__((noinline)) static void relay(void *env, void *function,
@@ -50,13 +54,15 @@ __attribute__((noinline)) static void relay(void *env, void *function,
 #define TIMES_64(X, n)                                                \
   TIMES_8(X, n##0)                                                    \
   TIMES_8(X, n##1)                                                    \
-  TIMES_8(X, n##2) TIMES_8(X, n##3) TIMES_8(X, n##4) TIMES_8(X, n##5) \
-      TIMES_8(X, n##6) TIMES_8(X, n##7)
+  TIMES_8(X, n##2)                                                    \
+  TIMES_8(X, n##3) TIMES_8(X, n##4) TIMES_8(X, n##5) TIMES_8(X, n##6) \
+      TIMES_8(X, n##7)
 #define EACH_RELAY(X)                                             \
   TIMES_64(X, 00)                                                 \
   TIMES_64(X, 01)                                                 \
-  TIMES_64(X, 02) TIMES_64(X, 03) TIMES_64(X, 04) TIMES_64(X, 05) \
-      TIMES_64(X, 06) TIMES_64(X, 07)
+  TIMES_64(X, 02)                                                 \
+  TIMES_64(X, 03) TIMES_64(X, 04) TIMES_64(X, 05) TIMES_64(X, 06) \
+      TIMES_64(X, 07)
 
 #define DEFINE_RELAY(index)                                           \
   static void relay_##index(void *env, void *function, void *context, \
@@ -69,17 +75,47 @@ EACH_RELAY(DEFINE_RELAY)
 static hitrace__napi_call_js *const relays[RELAY_COUNT] = {
     EACH_RELAY(LIST_RELAY)};
 
-/* NULL once all are taken. */
-static hitrace__napi_call_js *relay_to(hitrace__napi_call_js *callback) {
+static bool is_in_a_library(hitrace__napi_call_js *callback) {
+  struct hitrace__object object;
+  return hitrace__object_at((const void *)(uintptr_t)callback, &object);
+}
+
+/* Node unloads an addon with the last worker that used it, and may load it at
+ * another address for the next. So its old relays are there to take. */
+static size_t spare_relay(void) {
   for (size_t index = 0; index < RELAY_COUNT; index++) {
-    hitrace__napi_call_js *held = atomic_load(&callbacks[index]);
-    if (held == NULL &&
-        atomic_compare_exchange_strong(&callbacks[index], &held, callback)) {
-      return relays[index];
+    if (was_in_a_library[index] && !is_in_a_library(callbacks[index])) {
+      return index;
     }
-    if (held == callback) return relays[index];
   }
-  return NULL;
+  return RELAY_COUNT;
+}
+
+/* NULL while all are taken. */
+static hitrace__napi_call_js *relay_to(hitrace__napi_call_js *callback) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&mutex);
+  size_t index = 0;
+  while (index < RELAY_COUNT && callbacks[index] != NULL &&
+         callbacks[index] != callback) {
+    index++;
+  }
+  if (index == RELAY_COUNT) index = spare_relay();
+  if (index < RELAY_COUNT && callbacks[index] != callback) {
+    was_in_a_library[index] = is_in_a_library(callback);
+    callbacks[index] = callback;
+  }
+  pthread_mutex_unlock(&mutex);
+  return index < RELAY_COUNT ? relays[index] : NULL;
+}
+
+static void warn_of_limit(void) {
+  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&has_warned)) return;
+  hitrace__warn(
+      "thread-safe functions have over %d distinct C callbacks, so the calls "
+      "of the rest will have no id",
+      RELAY_COUNT);
 }
 
 /* What Node does for a function that has no callback. */
@@ -111,9 +147,15 @@ int hitrace__create_threadsafe_function(
   hitrace__napi_call_js *relayed = callback != NULL ? relay_to(callback) : NULL;
   struct function *state = relayed != NULL ? malloc(sizeof *state) : NULL;
   if (state == NULL) {
-    return hitrace__napi.create_threadsafe_function(
+    if (callback != NULL && relayed == NULL) warn_of_limit();
+    /* Made outside any chain, or every call would run under the creator's. */
+    struct hitrace__thread *self = hitrace__self();
+    const struct hitrace__scope scope = hitrace__scope_enter(self, NULL);
+    const int status = hitrace__napi.create_threadsafe_function(
         env, function, resource, name, queue_limit, thread_count, finalize_data,
         finalize, context, call_js, result);
+    hitrace__scope_leave(self, &scope);
+    return status;
   }
   *state =
       (struct function){.finalize = finalize, .finalize_data = finalize_data};

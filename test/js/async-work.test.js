@@ -1,6 +1,8 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
 const { describe, it } = require('node:test');
 const { eventsIn, scratchPath } = require('./support/programs');
 const { WAYS, runWithAddon, slicesNamed, workAddon } = require('./support/traced-addons');
@@ -200,7 +202,7 @@ describe('async work', () => {
     const { events } = await run(async ({ submit }) => {
       for (const name of ['resize', '', 'generic', 7, '€'.repeat(500)]) await submit(name).done;
     });
-    const file = require('node:path').basename(workAddon(), '.node');
+    const file = path.basename(workAddon(), '.node');
     const names = (type) => events.filter((e) => e.type === type && e.name !== 'inside');
     const expected = ['resize', file, file, file, '€'.repeat(338)];
     assert.deepEqual(
@@ -211,6 +213,19 @@ describe('async work', () => {
       names('asyncBegin').map(({ name }) => name),
       expected.map((name) => `${name} (waiting)`),
     );
+  });
+
+  it("takes its addon's name from the package, or else from the file", async () => {
+    const names = {
+      'node_modules/.pnpm/a@1/node_modules/@scope/package/build/file.node': '@scope/package',
+      'node_modules/.cache/tool/file.node': 'file',
+    };
+    for (const [file, name] of Object.entries(names)) {
+      const addon = path.join(scratchPath(), file);
+      fs.cpSync(workAddon(), addon);
+      const { events } = await run(({ submit }) => submit('').done, { addon });
+      assert.equal(events.find(({ type }) => type === 'begin').name, name);
+    }
   });
 
   it('leaves no end without a begin in a recording that starts while it is under way', async () => {

@@ -2,6 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { describe, it } = require('node:test');
+const { buildAddon } = require('./support/addons');
+const { fixture } = require('./support/programs');
 const { WAYS, runWithAddon, slicesNamed } = require('./support/traced-addons');
 
 for (const [way, setUp] of Object.entries(WAYS)) {
@@ -112,3 +114,31 @@ for (const [way, setUp] of Object.entries(WAYS)) {
       ));
   });
 }
+
+it('past the limit on callbacks a call has no id, until an addon is unloaded', async () => {
+  const env = { CROWD: buildAddon(fixture('addons/many-callbacks.c'), { withCore: false }) };
+  const main = async ({ addon, assert, chain, Channel }) => {
+    const { once } = require('node:events');
+    const { Worker } = require('node:worker_threads');
+    const caller = chain.run('caller', chain.getId);
+    const chainOfCall = () =>
+      new Promise((resolve) => {
+        const onCall = () => resolve(chain.getId().chainId);
+        const channel = chain.run('creator', () => addon.open(onCall, 0, Channel.HAS_NO_CALLBACK));
+        chain.runWith(caller, () => addon.send(channel, 0));
+        addon.close(channel);
+      });
+    const source = `
+      require(process.env.CROWD);
+      const { parentPort } = require('node:worker_threads');
+      parentPort.once('message', () => {}).postMessage('loaded');`;
+    const worker = new Worker(source, { eval: true });
+    await once(worker, 'message');
+    assert.equal(await chainOfCall(), 0n);
+    worker.postMessage('end');
+    await once(worker, 'exit');
+    assert.equal(await chainOfCall(), caller.chainId);
+  };
+  const { stderr } = await runWithAddon({ ...WAYS.patching(), env }, main);
+  assert.match(stderr, /^hitrace: thread-safe functions have over 512 distinct C callbacks.*\n$/);
+});
