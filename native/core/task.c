@@ -4,6 +4,11 @@
 
 #include "core/handover.h"
 
+/* Programs that were built against an earlier release hold these by value. */
+_Static_assert(sizeof(HiTraceId) == 16, "part of libhitrace.so.1");
+_Static_assert(sizeof(hitrace_context) == 32, "part of libhitrace.so.1");
+_Static_assert(sizeof(hitrace_handover) == 40, "part of libhitrace.so.1");
+
 struct task {
   struct hitrace__job job;
   void (*function)(void *);
@@ -73,10 +78,16 @@ static void *start_thread(void *state) {
 
 int hitrace_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                            void *(*start)(void *), void *argument) {
-  struct thread_start *state = allocate(sizeof *state);
-  if (state == NULL) return pthread_create(thread, attributes, start, argument);
-  *state = (struct thread_start){hitrace_handover_submit(), start, argument};
-  const int error = pthread_create(thread, attributes, start_thread, state);
-  if (error != 0) release(state);
+  const int saved_errno = errno;
+  struct thread_start *state = malloc(sizeof *state);
+  int error = 0;
+  if (state == NULL) {
+    error = pthread_create(thread, attributes, start, argument);
+  } else {
+    *state = (struct thread_start){hitrace_handover_submit(), start, argument};
+    error = pthread_create(thread, attributes, start_thread, state);
+    if (error != 0) free(state);
+  }
+  errno = saved_errno;
   return error;
 }

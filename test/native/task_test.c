@@ -100,6 +100,20 @@ static void a_thread_starts_in_a_child_span(void **state) {
   assert_child(seen, id);
 }
 
+static void a_thread_that_cannot_start_leaves_errno_alone(void **state) {
+  (void)state;
+  pthread_t thread;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  assert_int_equal(pthread_attr_setstacksize(&attributes, (size_t)1 << 60), 0);
+  errno = EDOM;
+  assert_int_equal(
+      hitrace_pthread_create(&thread, &attributes, note_id_and_exit, NULL),
+      EAGAIN);
+  assert_int_equal(errno, EDOM);
+  pthread_attr_destroy(&attributes);
+}
+
 static void a_hand_over_keeps_a_foreign_trace_id(void **state) {
   (void)state;
   const char *header =
@@ -182,6 +196,7 @@ int main(void) {
       cmocka_unit_test(a_task_makes_no_span_if_the_flags_say_so),
       cmocka_unit_test(null_is_harmless),
       cmocka_unit_test(a_thread_starts_in_a_child_span),
+      cmocka_unit_test(a_thread_that_cannot_start_leaves_errno_alone),
       cmocka_unit_test(a_hand_over_keeps_a_foreign_trace_id),
       cmocka_unit_test_setup_teardown(
           the_wait_the_run_and_the_link_are_recorded, start_recording,
