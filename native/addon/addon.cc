@@ -15,13 +15,13 @@ std::string FileOf(const void *address) {
 }
 
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
-  if (hitrace_addon_binding("core", HITRACE__BINDING_VERSION) != nullptr) {
+  if (hitrace__addon_binding("core", HITRACE__BINDING_VERSION) != nullptr) {
     Part::InitAll(env, exports);
     return exports;
   }
   const Napi::Error error = Napi::Error::New(
       env, FileOf(&parts) + " cannot use " +
-               FileOf(reinterpret_cast<void *>(hitrace_addon_binding)) +
+               FileOf(reinterpret_cast<void *>(hitrace__addon_binding)) +
                ", which was loaded first and is of another version");
   error.Set("code", "ERR_HITRACE_VERSION_CONFLICT");
   error.ThrowAsJavaScriptException();

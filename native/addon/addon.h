@@ -27,7 +27,7 @@ class Part {
 template <typename Table>
 const Table &Binding(const char *name) {
   return *static_cast<const Table *>(
-      hitrace_addon_binding(name, HITRACE__BINDING_VERSION));
+      hitrace__addon_binding(name, HITRACE__BINDING_VERSION));
 }
 
 // For hot paths: skips what Napi::CallbackInfo does on every call.

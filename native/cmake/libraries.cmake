@@ -5,7 +5,8 @@ include(CheckCCompilerFlag)
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.c)
 add_library(hitrace_objects OBJECT ${core_sources})
 target_include_directories(hitrace_objects PUBLIC . include)
-target_compile_options(hitrace_objects PRIVATE -fno-plt)
+# The static library below is made from machine code, which LTO would put off.
+target_compile_options(hitrace_objects PRIVATE -fno-plt -fno-lto)
 
 # TLS descriptors are almost as quick as static TLS, which dlopen can run out of.
 check_c_compiler_flag(-mtls-dialect=gnu2 HITRACE_HAS_TLS_DESCRIPTORS)

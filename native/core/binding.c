@@ -9,7 +9,7 @@ void hitrace__offer_binding(struct hitrace__binding *binding) {
   bindings = binding;
 }
 
-const void *hitrace_addon_binding(const char *name, int version) {
+const void *hitrace__addon_binding(const char *name, int version) {
   if (version != HITRACE__BINDING_VERSION) return NULL;
   for (const struct hitrace__binding *binding = bindings; binding != NULL;
        binding = binding->next) {

@@ -31,6 +31,6 @@ extern "C"
     /* For hitrace's own addon alone. NULL if the core that this process loaded
      * first is of another version. */
     HITRACE_API const void *
-    hitrace_addon_binding(const char *name, int version);
+    hitrace__addon_binding(const char *name, int version);
 
 #endif

@@ -97,7 +97,7 @@ static void attach(const void *address, bool is_addon) {
 }
 
 /* Declared by <hitrace/napi.h>, whose constructor the core must not have. */
-HITRACE_API void hitrace_napi_attach(const void *address) {
+HITRACE_API void hitrace__napi_attach(const void *address) {
   const int saved_errno = errno;
   attach(address, true);
   errno = saved_errno;

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 struct hitrace__napi_binding {
-  /* As hitrace_napi_attach(), for any object that the caller keeps loaded. Only
-   * one that `is_addon` is taken to look Node-API up with dlsym(). */
+  /* As hitrace__napi_attach(), for any object that the caller keeps loaded.
+   * Only one that `is_addon` is taken to look Node-API up with dlsym(). */
   void (*attach)(const void *address, bool is_addon);
 };
 

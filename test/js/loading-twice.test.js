@@ -109,7 +109,7 @@ test('L3: two copies and an addon that links the core share all, in any order', 
 
 test('L3: a core of another version that came first gets a warning with both paths', async () => {
   // Our core, but for the function that says whether its internals are the ones expected.
-  const source = script('void *hitrace_addon_binding(void) { return 0; }', '.c');
+  const source = script('void *hitrace__addon_binding(void) { return 0; }', '.c');
   const otherCore = buildAddon(source, { withCore: false });
   const main = () => {
     require('hitrace/register');

@@ -1,18 +1,63 @@
 'use strict';
 
+// The C library as a C programmer gets it: built and used with no Node on PATH.
+
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { before, describe, it } = require('node:test');
+const { findProgram } = require('../../js/install/toolchain');
 const { nativeDir } = require('../../js/native-dir');
 const packaging = require('../js/support/packaging');
-const { needs, tool } = require('../js/support/tools');
+const { recorded } = require('../js/support/programs');
+const { findTool, needs, tool } = require('../js/support/tools');
+const { slicesNamed } = require('../js/support/traced-addons');
 
 const { BINARIES, assertRecords, dynamicEntries, fixtures, root, run } = packaging;
 const scratch = packaging.scratchDir();
 const prefix = path.join(scratch, 'moved');
 const lib = (name) => path.join(prefix, 'lib', name);
+const cores = [lib('libhitrace.so.1'), path.join(nativeDir, 'libhitrace.so.1')];
 const program = path.join(fixtures, 'program.c');
+const bin = path.join(scratch, 'bin');
+const env = { PATH: bin, PKG_CONFIG_PATH: lib('pkgconfig') };
+
+const PROMISED = fs
+  .readFileSync(path.join(root, 'test/fixtures/public/c-symbols.txt'), 'utf8')
+  .match(/^\w+$/gm);
+
+function linkBuildTools() {
+  fs.mkdirSync(bin);
+  const dirs = process.env.PATH.split(path.delimiter).filter((dir) => !dir.includes('ccache'));
+  const names = ['ar', 'as', 'cc', 'cmake', 'ld', 'make', 'objcopy', 'ranlib', 'sh', 'uname'];
+  for (const name of names) fs.symlinkSync(findProgram(name, dirs), path.join(bin, name));
+  if (findTool('pkg-config')) fs.symlinkSync(findTool('pkg-config'), path.join(bin, 'pkg-config'));
+}
+
+/** Builds docs/examples/c as a project of its own, and runs it. */
+async function assertRelays(...commands) {
+  const cwd = packaging.scratchDir();
+  fs.cpSync(path.join(root, 'docs/examples/c'), cwd, { recursive: true });
+  for (const [command, ...args] of commands) run(command, args, { cwd, env });
+  const { stdout, events } = await recorded(path.join(cwd, 'relay'), [], { env });
+
+  const [relay] = slicesNamed(events, 'relay');
+  const steps = ['in main', 'in the pool', 'from the socket', 'from shared memory'];
+  assert.equal(stdout, steps.map((name) => `${relay.chainId.toString(16)} ${name}\n`).join(''));
+  const [job] = slicesNamed(events, 'job');
+  assert.deepEqual(
+    steps
+      .flatMap((name) => slicesNamed(events, name))
+      .map((slice) => [slice.chainId, slice.pid === relay.pid, slice.tid === relay.tid]),
+    [
+      [relay.chainId, true, true],
+      [relay.chainId, true, false],
+      [relay.chainId, false, false],
+      [relay.chainId, false, false],
+    ],
+  );
+  assert.equal(job.parentSliceId, relay.sliceId);
+}
 
 function definedSymbols(...args) {
   const lines = run('nm', ['--defined-only', '--extern-only', ...args]).split('\n');
@@ -21,15 +66,18 @@ function definedSymbols(...args) {
 
 describe('the C library, installed and then moved', () => {
   before(() => {
+    linkBuildTools();
     const build = path.join(scratch, 'build');
-    run('cmake', ['-S', path.join(root, 'native'), '-B', build, '-DCMAKE_INSTALL_LIBDIR=lib']);
-    run('cmake', ['--build', build, '--parallel', '2']);
-    run('cmake', ['--install', build, '--prefix', path.join(scratch, 'installed')]);
+    // With link-time optimisation, as distributions build.
+    const cmake = (...args) => run('cmake', args, { env: { ...env, CFLAGS: '-flto' } });
+    cmake('-S', path.join(root, 'native'), '-B', build, '-DCMAKE_INSTALL_LIBDIR=lib');
+    cmake('--build', build, '--parallel', '2');
+    cmake('--install', build, '--prefix', path.join(scratch, 'installed'));
     fs.renameSync(path.join(scratch, 'installed'), prefix);
   });
 
   it('is libhitrace.so.1, needs only libc, and is never unloaded', () => {
-    for (const core of [lib('libhitrace.so'), path.join(nativeDir, 'libhitrace.so.1')]) {
+    for (const core of cores) {
       assert.deepEqual(dynamicEntries(core, 'SONAME'), ['libhitrace.so.1']);
       for (const name of dynamicEntries(core, 'NEEDED')) {
         assert.match(name, /^(lib(c|dl|pthread)\.|ld-)/);
@@ -38,16 +86,31 @@ describe('the C library, installed and then moved', () => {
     }
   });
 
-  it('exports only public names, the same from every build', () => {
-    const shared = definedSymbols('--dynamic', lib('libhitrace.so'));
-    assert.ok(shared.includes('OH_HiTrace_BeginChain'));
-    assert.deepEqual(shared.filter((name) => !/^(OH_|hitrace_[a-z])/.test(name)), []);
-    assert.deepEqual(definedSymbols(lib('libhitrace.a')), shared);
-    assert.deepEqual(definedSymbols('--dynamic', path.join(nativeDir, 'libhitrace.so.1')), shared);
+  it('exports the promised symbols and no others, from CMake and from gyp', () => {
+    for (const core of cores) assert.deepEqual(definedSymbols('--dynamic', core), PROMISED);
+    assert.deepEqual(definedSymbols(lib('libhitrace.a')), PROMISED);
   });
 
+  it('declares in its headers what it exports', () => {
+    const include = path.join(prefix, 'include');
+    const declared = fs
+      .readdirSync(include, { recursive: true })
+      .filter((name) => name.endsWith('.h'))
+      .map((name) => fs.readFileSync(path.join(include, name), 'utf8'))
+      .flatMap((text) => [...text.matchAll(/^HITRACE_API [^(]*?(\w+)\(/gm)])
+      .map((match) => match[1]);
+    // Only hitrace's own addon calls that one.
+    assert.deepEqual([...declared, 'hitrace__addon_binding'].sort(), PROMISED);
+  });
+
+  it('takes a chain through a pool, a socket and shared memory, built with CMake', () =>
+    assertRelays(['cmake', '.', `-DCMAKE_PREFIX_PATH=${prefix}`], ['cmake', '--build', '.']));
+
+  it('does the same, built with make and pkg-config', needs('pkg-config'), () =>
+    assertRelays(['make']),
+  );
+
   it('is found by pkg-config, shared and static', needs('pkg-config'), () => {
-    const env = { PKG_CONFIG_PATH: lib('pkgconfig') };
     const ask = (...args) => run(tool('pkg-config'), [...args, 'hitrace'], { env }).trim();
     assert.equal(ask('--modversion'), require('../../package.json').version);
 
@@ -99,7 +162,6 @@ describe('the C library, installed and then moved', () => {
     });
     const loader = path.join(scratch, 'load-late');
     run('cc', [path.join(fixtures, 'load-late.c'), '-o', loader, '-ldl']);
-    assertRecords(loader, [lib('libhitrace.so.1'), ...hogs]);
-    assertRecords(loader, [path.join(nativeDir, 'libhitrace.so.1'), ...hogs]);
+    for (const core of cores) assertRecords(loader, [core, ...hogs]);
   });
 });

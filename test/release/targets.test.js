@@ -5,10 +5,14 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const packaging = require('../js/support/packaging');
+const { fixture } = require('../js/support/programs');
 const { needs, tool } = require('../js/support/tools');
 
 const { BINARIES, assertRecords, dynamicEntries, fixtures, root, run, scratchDir } = packaging;
-const program = [path.join(fixtures, 'program.c'), `-I${path.join(root, 'native/include')}`];
+const include = `-I${path.join(root, 'native/include')}`;
+const program = [path.join(fixtures, 'program.c'), include];
+const FULL_RELRO = '-Wl,-z,relro,-z,now';
+const LINKINGS = [['-Wl,-z,lazy'], [FULL_RELRO], [FULL_RELRO, '-fno-plt'], ['-DLOOK_UP']];
 
 /** Builds as the release workflow does, and checks what the binaries ask of a machine. */
 function releaseBuild(arch) {
@@ -36,26 +40,53 @@ function releaseBuild(arch) {
   return { sources, dir };
 }
 
-test('the x64 release binaries fit an old glibc, and run', needs('g++-glibc-2.28-x64'), () => {
+/** Asserts that the core in `dir` traces addons, however linked, in a stand-in for Node. */
+function assertRedirects(dir, compiler, ...runner) {
+  const core = [path.join(dir, 'libhitrace.so.1'), `-Wl,-rpath,${dir}`];
+  const common = [fixture('addons/small-host.c'), '-D_GNU_SOURCE', '-pthread', include, ...core];
+  const build = (output, ...flags) => {
+    run(compiler, [...common, ...flags, '-ldl', '-o', output], { cwd: dir });
+    return path.join(dir, output);
+  };
+  const addons = LINKINGS.map((flags, index) =>
+    build(`${index}.node`, '-shared', '-fPIC', '-DADDON', ...flags),
+  );
+  const [command, ...args] = [...runner, build('host', '-rdynamic'), ...addons];
+  assert.equal(run(command, args), 'traced\n'.repeat(addons.length));
+}
+
+const X64 = 'g++-glibc-2.28-x64';
+test('the x64 release traces an unmodified addon on glibc 2.28', needs(X64, 'node26'), () => {
   const { sources } = releaseBuild('x64');
   fs.rmSync(path.join(sources, 'build'), { recursive: true });
-  const script = "require('.').hiTraceMeter.trace('from-js', () => {})";
-  const node = (...args) => run(process.execPath, args, { cwd: sources });
-  node('js/cli/main.js', 'record', '-o', 'recording', '--', process.execPath, '-e', script);
-  assert.match(node('js/cli/main.js', 'export', 'recording', '--format', 'text'), /from-js/);
+  const libc = path.join(run(tool(X64), ['-print-sysroot']).trim(), 'lib64');
+  const loader = path.join(libc, 'ld-linux-x86-64.so.2');
+  const node = (args, env) =>
+    run(loader, ['--library-path', libc, tool('node26'), ...args], { cwd: sources, env });
+
+  const script = `
+    console.log(process.report.getReport().header.glibcVersionRuntime);
+    require('.').hiTraceChain.run('job', () => require('bcrypt').hash('secret', 4));`;
+  const env = { HITRACE_DIR: 'recording' };
+  assert.equal(node(['-r', './js/register.js', '-e', script], env), '2.28\n');
+  const text = node(['js/cli/main.js', 'export', 'recording', '--format', 'text']);
+  const [, chain] = /\[(\w{15}),.*job/.exec(text);
+  assert.match(text, new RegExp(`B\\|.*${chain}.*bcrypt:EncryptAsyncWorker`));
 });
 
 const ARM = 'g++-glibc-2.28-arm64';
-test('the arm64 release builds, and its core records', needs(ARM, 'qemu-aarch64'), () => {
+test('the arm64 release builds, records and redirects', needs(ARM, 'qemu-aarch64'), () => {
   const { dir } = releaseBuild('arm64');
   const output = path.join(dir, 'program');
   const compiler = tool(ARM).replace(/g\+\+$/, 'gcc');
   run(compiler, [...program, path.join(dir, 'libhitrace.so.1'), '-o', output]);
   const sysroot = run(compiler, ['-print-sysroot']).trim();
-  assertRecords(tool('qemu-aarch64'), ['-L', sysroot, '-E', `LD_LIBRARY_PATH=${dir}`, output]);
+  const options = ['-L', sysroot, '-E', `LD_LIBRARY_PATH=${dir}`];
+  assertRecords(tool('qemu-aarch64'), [...options, output]);
+  assertRedirects(dir, compiler, tool('qemu-aarch64'), ...options);
 });
 
-test('the core builds against musl, and records', needs('musl-gcc'), () => {
+test('the core builds against musl, records and redirects', needs('musl-gcc'), () => {
   const build = scratchDir();
   const options = [`-DCMAKE_C_COMPILER=${tool('musl-gcc')}`, '-DHITRACE_WERROR=ON'];
   run('cmake', ['-S', path.join(root, 'native'), '-B', build, ...options]);
@@ -65,6 +96,14 @@ test('the core builds against musl, and records', needs('musl-gcc'), () => {
     run(tool('musl-gcc'), [...program, `-L${build}`, '-lhitrace', linking, '-o', output]);
     assertRecords(output);
   }
+  assertRedirects(build, tool('musl-gcc'));
+});
+
+test('the reader compiles against musl', needs('musl-gcc'), () => {
+  const cwd = path.join(root, 'native/reader');
+  const sources = fs.readdirSync(cwd).filter((name) => name.endsWith('.c'));
+  const options = ['-std=c11', '-D_GNU_SOURCE', '-Wall', '-Werror', '-fsyntax-only', '-I..'];
+  run(tool('musl-gcc'), [...options, include, ...sources], { cwd });
 });
 
 test('the workflows pass actionlint', needs('actionlint'), () => {

@@ -18,16 +18,17 @@ extern "C" {
  * Macros would miss the inline code of a <napi.h> that came first, and other
  * source files. So as the addon loads, libhitrace points its Node-API imports
  * at wrappers. `address` is anywhere inside the addon. */
-HITRACE_API void hitrace_napi_attach(const void *address);
+HITRACE_API void hitrace__napi_attach(const void *address);
 
 /* Weak, so that all the addon's source files share one. */
-extern __attribute__((visibility("hidden"))) bool hitrace_napi_is_attached;
+extern __attribute__((visibility("hidden"))) bool hitrace__napi_is_attached;
 /* NOLINTNEXTLINE(misc-definitions-in-headers) */
-__attribute__((weak)) bool hitrace_napi_is_attached = false;
+__attribute__((weak)) bool hitrace__napi_is_attached = false;
 
-__attribute__((constructor)) static void hitrace_napi_on_load(void) {
-  if (!hitrace_napi_is_attached) hitrace_napi_attach(&hitrace_napi_is_attached);
-  hitrace_napi_is_attached = true;
+__attribute__((constructor)) static void hitrace__napi_on_load(void) {
+  if (!hitrace__napi_is_attached)
+    hitrace__napi_attach(&hitrace__napi_is_attached);
+  hitrace__napi_is_attached = true;
 }
 
 #ifdef __cplusplus

@@ -9,6 +9,7 @@ const { it } = require('node:test');
 const { assertRecords, fixtures, root, run } = require('./packaging');
 
 const TYPED_PROGRAM = `
+import 'hitrace/ohos';
 import { hiTraceChain, hiTraceMeter, HiTraceFlag } from 'hitrace';
 const answer: number = hiTraceChain.run('job', () => 42, HiTraceFlag.INCLUDE_ASYNC);
 hiTraceMeter.startTrace('step', answer);
@@ -40,7 +41,9 @@ function itServesUsers(project) {
   });
 
   it('has types that pass tsc --strict, as CommonJS and as ESM', () => {
-    const imports = entryPoints.map((name, i) => `import * as entry${i} from '${name}';`);
+    // hitrace/ohos has no exports: it declares other modules.
+    const modules = entryPoints.map((name) => (name === 'hitrace/ohos' ? '@ohos.hilog' : name));
+    const imports = modules.map((name, i) => `import * as entry${i} from '${name}';`);
     const files = ['typed.cts', 'typed.mts'];
     for (const file of files) write(file, `${imports.join('\n')}${TYPED_PROGRAM}`);
     const nodeTypes = ['--typeRoots', path.join(root, 'node_modules/@types'), '--types', 'node'];

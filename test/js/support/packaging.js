@@ -12,10 +12,15 @@ const root = path.join(__dirname, '..', '..', '..');
 const fixtures = path.join(root, 'test', 'fixtures', 'install');
 const BINARIES = ['hitrace.node', 'hitrace_reader.node', 'libhitrace.so.1'];
 
+const scratchDirs = [];
+process.on('exit', () => {
+  for (const dir of scratchDirs) fs.rmSync(dir, { recursive: true, force: true });
+});
+
 /** A directory outside the checkout that lasts as long as this process. */
 function scratchDir() {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'hitrace-package-'));
-  process.on('exit', () => fs.rmSync(dir, { recursive: true, force: true }));
+  scratchDirs.push(dir);
   return dir;
 }
 

@@ -14,7 +14,6 @@ const { findProgram, installCommand } = require('../../../js/install/toolchain')
  * `programs` are the names it goes by, if not its own. A `pinned` tool is never taken from PATH.
  */
 const TOOLS = {
-  'aarch64-linux-gnu-gcc': { apt: 'gcc-aarch64-linux-gnu libc6-dev-arm64-cross' },
   actionlint: { conda: ['actionlint'] },
   chromium: { apt: 'chromium', programs: ['chromium', 'chromium-browser', 'google-chrome'] },
   clang: { apt: 'clang libclang-rt-dev' },
