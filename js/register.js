@@ -7,6 +7,18 @@ const path = require('node:path');
 const { perThread } = require('./per-thread');
 const { warnOnce } = require('./warn');
 
+const INTEGRATIONS = [
+  'addons',
+  'children',
+  'fetch',
+  'http-client',
+  'http-fastify',
+  'http-server',
+  'http2',
+  'otel',
+  'workers',
+];
+
 /** A recorded script can run our own command, which must not write into what it reads. */
 function isOurCommand() {
   const main = process.argv[1] ?? '';
@@ -23,12 +35,11 @@ function isOurCommand() {
 function installAll() {
   if (require('./binding').unavailable !== undefined) return;
   require('./hooks');
-  const dir = path.join(__dirname, 'integrations');
-  for (const name of fs.readdirSync(dir).filter((file) => file.endsWith('.js'))) {
+  for (const name of INTEGRATIONS) {
     try {
-      require(path.join(dir, name)).install?.();
+      require(`./integrations/${name}.js`).install();
     } catch (error) {
-      warnOnce(name, `could not install ${name}: ${error}`);
+      warnOnce(name, `could not install the ${name} integration: ${error}`);
     }
   }
 }

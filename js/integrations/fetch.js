@@ -2,70 +2,16 @@
 
 // Outgoing requests of `fetch`, and of any copy of undici, on which it is built.
 
-const { NONE } = require('../context');
-const { callUnder, capture } = require('../current');
 const { isSwitchedOn } = require('../switches');
-const { override, ownSymbol, watchClass } = require('./http/classes');
 const { causeOf } = require('./http/fields');
 const { subscribeSafely } = require('./http/guard');
 const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/outgoing');
+const { currentSender, followSenders } = require('./http/undici');
 const otel = require('./otel');
-
-/** @typedef {import('../context').Context} Context */
+const { override } = require('./patch');
 
 /** @type {WeakMap<object, Outgoing>} */
 const calls = new WeakMap();
-/** @type {WeakMap<object, Context>} */
-const sendersByHandler = new WeakMap();
-/** @type {Context | undefined} Whose request a client is taking on now. */
-let sender;
-
-/** @param {object} prototype */
-const isDispatcher = (prototype) =>
-  'dispatch' in prototype && Object.getPrototypeOf(prototype).constructor.name === 'DispatcherBase';
-
-/**
- * A full pool queues a request, and hands it on from the callback of another.
- *
- * @param {object} prototype
- */
-function patchPools(prototype) {
-  const key = isDispatcher(prototype) ? ownSymbol(prototype, 'dispatch') : undefined;
-  if (key === undefined) return;
-  override(
-    prototype,
-    key,
-    (base) =>
-      function (options, handler) {
-        if (Object(handler) === handler) sendersByHandler.set(handler, capture());
-        return base[key].call(this, options, handler);
-      },
-  );
-}
-
-/**
- * A client's socket and timers serve many chains, so they are made outside any.
- *
- * @param {object} prototype
- */
-function patchClients(prototype) {
-  if (!isDispatcher(prototype)) return;
-  override(
-    prototype,
-    'dispatch',
-    (base) =>
-      function dispatch(...args) {
-        const outer = sender;
-        sender = sendersByHandler.get(args[1]) ?? capture();
-        sendersByHandler.delete(args[1]);
-        try {
-          return callUnder(NONE, base.dispatch, this, args);
-        } finally {
-          sender = outer;
-        }
-      },
-  );
-}
 
 /**
  * @param {any} request Its headers are text before undici 6.
@@ -144,7 +90,7 @@ function closeOnUpgrade(request, call) {
 /** @param {{ request: any }} message */
 function begin({ request }) {
   const origin = originBehindProxy(request.path) ?? originOf(request.origin) ?? { host: '' };
-  const call = new Outgoing(sender ?? capture());
+  const call = new Outgoing(currentSender());
   calls.set(request, call);
   call.open(request.method, origin, request.path);
   const ours = call.headersFor(origin.host, (name) => hasHeader(request, name));
@@ -154,8 +100,7 @@ function begin({ request }) {
 
 function install() {
   if (!isSwitchedOn('HITRACE_FETCH')) return;
-  watchClass('PoolBase', patchPools);
-  watchClass('Client', patchClients);
+  followSenders();
   subscribeSafely('undici:request:create', begin);
   subscribeSafely('undici:request:headers', ({ request, response }) => {
     const call = calls.get(request);

@@ -5,11 +5,12 @@
 const { capture } = require('../current');
 const { gate } = require('../shared');
 const { isSwitchedOn } = require('../switches');
-const { override, watchClass } = require('./http/classes');
+const { watchClass } = require('./http/classes');
 const { own, ownerOf, routeEvents } = require('./http/events');
 const { ABORTED, causeOf } = require('./http/fields');
 const { warnOfFault } = require('./http/guard');
 const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/outgoing');
+const { override } = require('./patch');
 
 /**
  * A request keeps its port only in its Host header, which can name some other host.

@@ -6,13 +6,14 @@ const { joinSender } = require('../carrier');
 const { callUnder, set } = require('../current');
 const { gate } = require('../shared');
 const { isSwitchedOn } = require('../switches');
-const { override, watchClass } = require('./http/classes');
+const { watchClass } = require('./http/classes');
 const { own, ownerOf, routeEvents } = require('./http/events');
 const { expressRouteOf } = require('./http/express');
 const { ABORTED } = require('./http/fields');
 const { subscribeSafely, warnOfFault } = require('./http/guard');
 const { Incoming } = require('./http/incoming');
 const otel = require('./otel');
+const { override } = require('./patch');
 
 /** @typedef {{ request: any, response?: any, socket: any, server?: any }} Start */
 

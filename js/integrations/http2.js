@@ -5,12 +5,13 @@
 const { joinSender } = require('../carrier');
 const { callUnder, capture } = require('../current');
 const { isSwitchedOn } = require('../switches');
-const { override, ownSymbol, watchClass } = require('./http/classes');
+const { watchClass } = require('./http/classes');
 const { own, routeEvents } = require('./http/events');
 const { ABORTED, causeOf } = require('./http/fields');
 const { warnOfFault } = require('./http/guard');
 const { Incoming } = require('./http/incoming');
 const { Outgoing, findHeader } = require('./http/outgoing');
+const { override, ownSymbol } = require('./patch');
 
 const END_STREAM = 1;
 

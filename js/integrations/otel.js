@@ -7,7 +7,7 @@ const { joinSender } = require('../carrier');
 const { NONE } = require('../context');
 const { callUnder, capture } = require('../current');
 const { isSwitchedOn } = require('../switches');
-const { override } = require('./http/classes');
+const { override } = require('./patch');
 
 /** @typedef {import('../context').Context} Context */
 

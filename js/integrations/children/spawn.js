@@ -9,7 +9,7 @@ const { getSystemErrorName } = require('node:util');
 const { capture } = require('../../current');
 const { Field } = require('../../requests');
 const { SliceKind, close, openChild } = require('../../slices');
-const { replace } = require('../messages/reflect');
+const { replace } = require('../patch');
 const { envFor, pairsFor } = require('./environment');
 
 /** @typedef {import('../../slices').Slice} Slice */

@@ -66,29 +66,4 @@ function watchClass(name, watcher) {
   adopters = new WeakMap();
 }
 
-/**
- * Replaces a method. An inherited one is looked up at each call, so that later patches of
- * the base class still apply.
- *
- * @param {any} target
- * @param {string | symbol} name
- * @param {(base: any) => (this: any, ...args: any[]) => unknown} create `base[name]` is the
- *   method that was replaced.
- */
-function override(target, name, create) {
-  const own = Object.getOwnPropertyDescriptor(target, name);
-  const value = create(own === undefined ? Object.getPrototypeOf(target) : { [name]: own.value });
-  // Mixins copy a prototype's methods with for-in, and console.log must not show an instance's.
-  const enumerable = own?.enumerable ?? Object.hasOwn(target, 'constructor');
-  Object.defineProperty(target, name, { value, enumerable, configurable: true, writable: true });
-}
-
-/**
- * @param {object} object
- * @param {string} description
- */
-function ownSymbol(object, description) {
-  return Object.getOwnPropertySymbols(object).find((key) => key.description === description);
-}
-
-module.exports = { override, ownSymbol, watchClass };
+module.exports = { watchClass };

@@ -5,7 +5,7 @@
 
 const { callUnder } = require('../../current');
 const { Stamp } = require('../../stamp');
-const { override } = require('./classes');
+const { override } = require('../patch');
 const { warnOfFault } = require('./guard');
 
 /**

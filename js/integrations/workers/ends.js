@@ -8,7 +8,7 @@
 const { isProxy } = require('node:util').types;
 const { MessagePort } = require('node:worker_threads');
 const { addon } = require('../../binding');
-const { dataAt } = require('../messages/reflect');
+const { dataAt } = require('../patch');
 
 /**
  * @typedef {object} End

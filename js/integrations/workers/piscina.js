@@ -10,7 +10,7 @@ const { gate } = require('../../shared');
 const { SliceKind, openChild } = require('../../slices');
 const { isSwitchedOn } = require('../../switches');
 const { openReceive } = require('../messages/note');
-const { replace } = require('../messages/reflect');
+const { replace } = require('../patch');
 const { ends } = require('./ends');
 
 /** @typedef {import('../../slices').Slice} Slice */

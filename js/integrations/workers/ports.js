@@ -9,7 +9,7 @@ const { NONE } = require('../../context');
 const { capture, getRoot, set } = require('../../current');
 const { close } = require('../../slices');
 const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
-const { replace } = require('../messages/reflect');
+const { replace } = require('../patch');
 const { adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
 const { isNodesOwnPort, isStartOfWorker, postStart } = require('./start');
 

@@ -10,9 +10,8 @@ const threads = require('node:worker_threads');
 const { setRoot } = require('../../current');
 const { Field } = require('../../requests');
 const { close } = require('../../slices');
-const { ownSymbol } = require('../http/classes');
 const { join, noteOf, openSend } = require('../messages/note');
-const { dataAt } = require('../messages/reflect');
+const { dataAt, ownSymbol } = require('../patch');
 const { adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
 const { Tasks, isPoolWorker, tracePool } = require('./piscina');
 

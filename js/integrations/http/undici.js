@@ -1,0 +1,71 @@
+'use strict';
+
+// Whose request undici is making, although its pools and clients serve many chains.
+
+const { NONE } = require('../../context');
+const { callUnder, capture } = require('../../current');
+const { override, ownSymbol } = require('../patch');
+const { watchClass } = require('./classes');
+
+/** @typedef {import('../../context').Context} Context */
+
+/** @type {WeakMap<object, Context>} */
+const sendersByHandler = new WeakMap();
+/** @type {Context | undefined} Whose request a client is taking on now. */
+let sender;
+
+/** @param {object} prototype */
+const isDispatcher = (prototype) =>
+  'dispatch' in prototype && Object.getPrototypeOf(prototype).constructor.name === 'DispatcherBase';
+
+/**
+ * A full pool queues a request, and hands it on from the callback of another.
+ *
+ * @param {object} prototype
+ */
+function patchPools(prototype) {
+  const key = isDispatcher(prototype) ? ownSymbol(prototype, 'dispatch') : undefined;
+  if (key === undefined) return;
+  override(
+    prototype,
+    key,
+    (base) =>
+      function (options, handler) {
+        if (Object(handler) === handler) sendersByHandler.set(handler, capture());
+        return base[key].call(this, options, handler);
+      },
+  );
+}
+
+/**
+ * A client's socket and timers serve many chains, so they are made outside any.
+ *
+ * @param {object} prototype
+ */
+function patchClients(prototype) {
+  if (!isDispatcher(prototype)) return;
+  override(
+    prototype,
+    'dispatch',
+    (base) =>
+      function dispatch(...args) {
+        const outer = sender;
+        sender = sendersByHandler.get(args[1]) ?? capture();
+        sendersByHandler.delete(args[1]);
+        try {
+          return callUnder(NONE, base.dispatch, this, args);
+        } finally {
+          sender = outer;
+        }
+      },
+  );
+}
+
+function followSenders() {
+  watchClass('PoolBase', patchPools);
+  watchClass('Client', patchClients);
+}
+
+const currentSender = () => sender ?? capture();
+
+module.exports = { currentSender, followSenders };
