@@ -42,7 +42,7 @@ function replace(owner, key, wrap) {
  */
 function override(target, name, create) {
   const own = Object.getOwnPropertyDescriptor(target, name);
-  const value = create(own === undefined ? Object.getPrototypeOf(target) : { [name]: own.value });
+  const value = create(own ? { [name]: target[name] } : Object.getPrototypeOf(target));
   // Mixins copy a prototype's methods with for-in, and console.log must not show an instance's.
   const enumerable = own?.enumerable ?? Object.hasOwn(target, 'constructor');
   Object.defineProperty(target, name, { value, enumerable, configurable: true, writable: true });

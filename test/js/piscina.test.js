@@ -55,8 +55,11 @@ describe('piscina', { concurrency: 2 }, () => {
   };
   for (const [title, env] of Object.entries(apart)) {
     test(`C8: with ${title}, tasks run in no chain`, async () => {
-      const { printed } = await runPeers({ main, peer, env });
+      const { printed, events } = await runPeers({ main, peer, env });
       const seen = ['A--A', 'B--B', '----', 'B--B', '----', 'A--A', 'C--C'];
+      // Left alone, the pool would post in the wrong chains.
+      const hasPosts = events.some(({ name }) => name === 'postMessage');
+      assert.equal(hasPosts, env.HITRACE_PISCINA !== 'off');
       assert.deepEqual(printed, { seen, ...unchanged });
     });
   }

@@ -9,6 +9,7 @@ const { basename } = require('node:path');
 const { close } = require('../../slices');
 const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
 const { dataAt, override, ownSymbol, replace } = require('../patch');
+const { isCalledByPool } = require('../pools');
 const { Inbox, NOTE, Parked } = require('./inbox');
 
 /** @typedef {import('../messages/note').Note} Note */
@@ -101,9 +102,10 @@ function traceReceipts(target) {
  */
 function traceChannel(target, peer, isKnownNode) {
   if (typeof target._send !== 'function' || !target.channel) return;
+  traceReceipts(target);
+  if (target !== process && isCalledByPool()) return;
   // Asked again while the answer is no: a script can still exec Node.
   traceSends(target, () => (isKnownNode ||= isNode(peer)));
-  traceReceipts(target);
 }
 
 function traceChannels() {

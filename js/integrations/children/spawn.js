@@ -10,6 +10,7 @@ const { capture } = require('../../current');
 const { Field } = require('../../requests');
 const { SliceKind, close, openChild } = require('../../slices');
 const { replace } = require('../patch');
+const { isCalledByPool } = require('../pools');
 const { envFor, pairsFor } = require('./environment');
 
 /** @typedef {import('../../slices').Slice} Slice */
@@ -61,7 +62,8 @@ function traceAsyncForms() {
         if (typeof options?.file !== 'string' || !Array.isArray(options.envPairs)) {
           return spawn.call(this, options);
         }
-        const slice = openSpawn(options.file);
+        const hasChannel = Array.isArray(options.stdio) && options.stdio.includes('ipc');
+        const slice = hasChannel && isCalledByPool() ? undefined : openSpawn(options.file);
         options.envPairs = pairsFor(options.envPairs, slice);
         if (slice === undefined) return spawn.call(this, options);
         try {

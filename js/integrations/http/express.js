@@ -7,6 +7,13 @@ const { pathOf } = require('./fields');
 
 /** @typedef {{ path: string, params: Record<string, unknown> }} Match */
 
+/** In place of a part of a route that we cannot name. */
+const UNKNOWN = '/*';
+const MAX_PATTERNS_PER_MOUNT = 8;
+
+/** @type {WeakMap<object, Map<string, string>>} By lower-case form. */
+const patternsByMount = new WeakMap();
+
 /**
  * As the layer's own `match`, which would change it.
  *
@@ -41,11 +48,34 @@ function patternOf(layer, { path, params }) {
     if (value === undefined) continue;
     const places = [...pattern.keys()].filter((at) => decodeURIComponent(pattern[at]) === value);
     const place = places.length === 1 ? places[0] : places.find(canVary);
-    if (place === undefined) return '/*';
+    if (place === undefined) return UNKNOWN;
     pattern[place] = `:${name}`;
   }
-  return pattern.join('/');
+  return keepFew(layer, pattern.join('/'));
 }
+
+/**
+ * The client chooses a path's case, and all that a regular expression matches.
+ *
+ * @param {object} layer
+ * @param {string} pattern
+ */
+function keepFew(layer, pattern) {
+  const known = patternsByMount.get(layer) ?? new Map();
+  patternsByMount.set(layer, known);
+  const key = pattern.toLowerCase();
+  if (!known.has(key) && known.size < MAX_PATTERNS_PER_MOUNT) known.set(key, pattern);
+  return known.get(key) ?? UNKNOWN;
+}
+
+/**
+ * @param {string} path
+ * @param {Match} match
+ */
+const restOf = (path, match) => path.slice(match.path.replace(/\/$/, '').length) || '/';
+
+/** @param {unknown} path */
+const depthOf = (path) => String(path).split('/').filter(Boolean).length;
 
 /**
  * @param {any[]} layers
@@ -58,20 +88,39 @@ function findMounts(layers, route, path) {
   for (const layer of layers) {
     const match = Array.isArray(layer.handle?.stack) ? matchMount(layer, path) : undefined;
     if (match === undefined) continue;
-    const rest = path.slice(match.path.replace(/\/$/, '').length) || '/';
-    const inner = findMounts(layer.handle.stack, route, rest);
+    const inner = findMounts(layer.handle.stack, route, restOf(path, match));
     if (inner !== undefined) return patternOf(layer, match) + inner;
   }
   return undefined;
 }
 
+/**
+ * Once an error has left an inner app, the request names the outer one, which cannot see in.
+ *
+ * @param {any[]} layers
+ * @param {{ path: unknown }} route
+ * @param {string} path
+ */
+function findInnerApp(layers, route, path) {
+  for (const layer of layers) {
+    const match = layer.name === 'mounted_app' ? matchMount(layer, path) : undefined;
+    if (match !== undefined && depthOf(restOf(path, match)) === depthOf(route.path)) {
+      return patternOf(layer, match);
+    }
+  }
+  return UNKNOWN;
+}
+
 /** @param {any} request */
-function prefixOf({ app, route, originalUrl }) {
+function prefixOf({ app, baseUrl, route, originalUrl }) {
   try {
     const base = app.path().replace(/\/+/g, '/').replace(/\/$/, '');
     const segments = (pathOf(originalUrl) ?? '').split('/').slice(base.split('/').length);
     const { stack } = app._router ?? app.router;
-    return base + (findMounts(stack, route, `/${segments.join('/')}`) ?? '');
+    const path = `/${segments.join('/')}`;
+    const prefix = base + (findMounts(stack, route, path) ?? findInnerApp(stack, route, path));
+    // An app that a router mounts does not know where.
+    return prefix === '' && baseUrl ? UNKNOWN : prefix;
   } catch {
     return ''; // Express's router can be used without Express.
   }

@@ -15,6 +15,7 @@ const { dataAt } = require('../patch');
  * @property {number} id The other end's is the negative of this.
  * @property {number} sent
  * @property {number} received
+ * @property {object} [twin] The other port, if this thread made both.
  * @property {boolean} [isPosting]
  * @property {import('./piscina').Tasks} [tasks]
  */
@@ -38,6 +39,18 @@ function newEnds() {
     { id, sent: 0, received: 0 },
     { id: -id, sent: 0, received: 0 },
   ];
+}
+
+/** @param {import('node:worker_threads').MessageChannel} channel */
+function addChannel({ port1, port2 }) {
+  const [first, second] = newEnds();
+  ends.set(port1, { ...first, twin: port2 }).set(port2, { ...second, twin: port1 });
+}
+
+/** @param {object} port Gone to where nobody counts, so notes for it would never be taken. */
+function abandon(port) {
+  ends.delete(ends.get(port)?.twin ?? port);
+  ends.delete(port);
 }
 
 /**
@@ -101,4 +114,4 @@ function adoptMoves(moves, message, ports) {
   }
 }
 
-module.exports = { adoptMoves, describeMoves, ends, newEnds, portsIn };
+module.exports = { abandon, addChannel, adoptMoves, describeMoves, ends, newEnds, portsIn };

@@ -10,7 +10,8 @@ const { capture, getRoot, set } = require('../../current');
 const { close } = require('../../slices');
 const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
 const { replace } = require('../patch');
-const { adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
+const { isCalledByPool } = require('../pools');
+const { abandon, addChannel, adoptMoves, describeMoves, ends, portsIn } = require('./ends');
 const { isNodesOwnPort, isStartOfWorker, postStart } = require('./start');
 
 /** @typedef {import('./ends').End} End */
@@ -70,7 +71,9 @@ function wrapPost(post) {
     } else if (isStartOfWorker(args[0], args[1])) {
       return postStart(this, post, args[0], args[1]);
     }
-    return Reflect.apply(post, this, args);
+    const result = Reflect.apply(post, this, args);
+    if (args[1] !== undefined) portsIn(args[1]).forEach(abandon);
+    return result;
   };
 }
 
@@ -141,8 +144,7 @@ function traceNewChannels() {
   const value = new Proxy(original, {
     construct(target, args, newTarget) {
       const channel = Reflect.construct(target, args, newTarget === value ? target : newTarget);
-      const [first, second] = newEnds();
-      ends.set(channel.port1, first).set(channel.port2, second);
+      if (!isCalledByPool()) addChannel(channel);
       return channel;
     },
   });

@@ -12,7 +12,8 @@ const { Field } = require('../../requests');
 const { close } = require('../../slices');
 const { join, noteOf, openSend } = require('../messages/note');
 const { dataAt, ownSymbol } = require('../patch');
-const { adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
+const { isCalledByPool } = require('../pools');
+const { abandon, adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
 const { Tasks, isPoolWorker, tracePool } = require('./piscina');
 
 /** @typedef {import('../../slices').Slice} Slice */
@@ -68,12 +69,16 @@ function nameOf({ doEval, filename }) {
 function postStart(port, post, message, transfer) {
   nodesOwnPorts.add(port);
   const isInPool = message.doEval === false && isPoolWorker(message.filename);
-  // A pool that we cannot follow posts each task under some other task's chain.
-  if (isInPool && !tracePool(message.filename)) return post.call(port, message, transfer);
+  const isFollowed = isInPool ? tracePool(message.filename) : !isCalledByPool();
+  const ports = portsIn(transfer);
+  if (!isFollowed) {
+    const result = post.call(port, message, transfer);
+    ports.forEach(abandon);
+    return result;
+  }
 
   const slice = isInPool ? undefined : openSend(nameOf(message));
   const [end, theirEnd] = newEnds();
-  const ports = portsIn(transfer);
   /** @type {Start} */
   const start = {
     threadId: new Int32Array(new SharedArrayBuffer(4)),
@@ -158,7 +163,9 @@ function joinParent() {
   if (start.isInPool) start.end.tasks = new Tasks();
   ends.set(parentPort, start.end);
   adoptMoves(start.moves, threads.workerData);
-  if (start.note !== undefined) setRoot(join(start.note));
+  if (start.note === undefined) return;
+  setRoot(join(start.note));
+  require('../servers').detachConnections();
 }
 
 /** @param {object} port */
