@@ -4,11 +4,11 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "addon/addon.h"
+#include "addon/waker.h"
 #include "core/core_binding.h"
 
 namespace hitrace {
@@ -137,38 +137,16 @@ Napi::Value GetParams(const Napi::CallbackInfo &info) {
   return Napi::String::New(info.Env(), "{" + members + "}");
 }
 
-struct Inbox : hitrace__app_event_inbox {
-  napi_threadsafe_function on_notice;
-};
+using Inbox = hitrace__app_event_inbox;
 
-void Wake(hitrace__app_event_inbox *inbox) {
-  napi_call_threadsafe_function(static_cast<Inbox *>(inbox)->on_notice, nullptr,
-                                napi_tsfn_nonblocking);
-}
+void CloseInbox(Inbox *inbox) { Events().close_inbox(inbox); }
 
-void CloseInbox(void *data) {
-  const std::unique_ptr<Inbox> inbox(static_cast<Inbox *>(data));
-  Events().close_inbox(inbox.get());
-}
-
-// openAppEventInbox(onNotice). It lasts as long as the thread, but does not
-// keep the thread alive.
+// openAppEventInbox(onNotice)
 Napi::Value OpenInbox(const Napi::CallbackInfo &info) {
-  auto inbox = std::make_unique<Inbox>();
-  inbox->wake = Wake;
-  // Not Napi::ThreadSafeFunction, which aborts if a call meets a stopping
-  // worker.
-  if (napi_create_threadsafe_function(
-          info.Env(), info[0], nullptr,
-          Napi::String::New(info.Env(), "hiAppEvent"), 0, 1, nullptr, nullptr,
-          nullptr, nullptr, &inbox->on_notice) != napi_ok) {
-    return {};
-  }
-  napi_unref_threadsafe_function(info.Env(), inbox->on_notice);
-  Events().open_inbox(inbox.get());
-  // Hooks run newest first, so this comes before the function's own.
-  napi_add_env_cleanup_hook(info.Env(), CloseInbox, inbox.get());
-  return Napi::External<Inbox>::New(info.Env(), inbox.release());
+  Inbox *inbox = Waker<Inbox>::Create<CloseInbox>(info[0], "hiAppEvent");
+  if (inbox == nullptr) return {};
+  Events().open_inbox(inbox);
+  return Napi::External<Inbox>::New(info.Env(), inbox);
 }
 
 // Gives the line, or undefined. Leaves its sequence in the shared `number`, and

@@ -1,48 +1,28 @@
 // Wakes a JS thread when its trace listeners have news.
 #include "addon/addon.h"
+#include "addon/waker.h"
 #include "core/core_binding.h"
 
 namespace hitrace {
 namespace {
 
-struct Audience : hitrace__audience {
-  napi_threadsafe_function on_news;
-};
+using Audience = hitrace__audience;
 
 const hitrace__core_binding &Core() {
   return Binding<hitrace__core_binding>("core");
 }
 
-void Wake(hitrace__audience *audience) {
-  napi_call_threadsafe_function(static_cast<Audience *>(audience)->on_news,
-                                nullptr, napi_tsfn_nonblocking);
-}
-
-void Dismiss(void *data) {
-  auto *audience = static_cast<Audience *>(data);
-  Core().listeners_dismiss(audience);
-  delete audience;
-}
+void Dismiss(Audience *audience) { Core().listeners_dismiss(audience); }
 
 Audience *Unwrap(Napi::Value value) {
   return value.As<Napi::External<Audience>>().Data();
 }
 
-// createAudience(onNews). It lasts as long as the thread, but does not keep the
-// thread alive.
+// createAudience(onNews)
 Napi::Value CreateAudience(const Napi::CallbackInfo &info) {
-  const Napi::Env env = info.Env();
-  napi_threadsafe_function on_news = nullptr;
-  if (napi_create_threadsafe_function(
-          env, info[0], nullptr, Napi::String::New(env, "hitrace"), 0, 1,
-          nullptr, nullptr, nullptr, nullptr, &on_news) != napi_ok) {
-    return {};
-  }
-  napi_unref_threadsafe_function(env, on_news);
-  auto *audience = new Audience{{Wake}, on_news};
-  // Hooks run newest first, so this comes before the function's own.
-  napi_add_env_cleanup_hook(env, Dismiss, audience);
-  return Napi::External<Audience>::New(env, audience);
+  Audience *audience = Waker<Audience>::Create<Dismiss>(info[0], "hitrace");
+  if (audience == nullptr) return {};
+  return Napi::External<Audience>::New(info.Env(), audience);
 }
 
 Napi::Value AddListener(const Napi::CallbackInfo &info) {
