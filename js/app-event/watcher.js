@@ -1,17 +1,17 @@
 'use strict';
 
-// One watcher: its queue, its counters and the calls to its callbacks.
+// One watcher: its counters and the calls to its callbacks.
 
 const { NONE } = require('../context');
 const { callUnder } = require('../current');
 const { warnOnce, warnOfThrow } = require('../warn');
+const { Queue } = require('./queue');
 
 /** @typedef {import('./watcher-options').WatcherOptions} WatcherOptions */
 /** @typedef {import('../types/app-event').AppEventInfo} AppEventInfo */
 /** @typedef {import('../context').Context} Context */
-/** @typedef {{ line: string, size: number, context: Context, next?: Queued }} Queued */
+/** @typedef {import('./queue').Queued} Queued */
 
-const MAX_QUEUE_SIZE = 16 * 1024 * 1024;
 const MAX_REPLAYED = 100;
 const TICK_MS = 30_000;
 
@@ -28,11 +28,7 @@ function infoOf(line) {
 }
 
 class Watcher {
-  /** @type {Queued | undefined} */
-  oldest;
-  /** @type {Queued | undefined} */
-  #newest;
-  #queuedSize = 0;
+  queue = new Queue();
   /** Grows when the queue is cleared, which also cancels the calls that are due. */
   #generation = 0;
   #counts = { row: 0, size: 0, timeOut: 0 };
@@ -63,12 +59,9 @@ class Watcher {
     if (options.condition.timeOut > 0 && options.onReceive === undefined) {
       this.#timer = callUnder(NONE, () => setInterval(() => this.#tick(), TICK_MS).unref());
     }
-    let event = this.oldest;
-    for (let count = 0; event !== undefined && count < MAX_REPLAYED; count++) {
-      const { next } = event;
+    for (const event of this.queue.peek(MAX_REPLAYED)) {
       if (options.onReceive === undefined) this.#count(event);
-      else this.#receive(this.take());
-      event = next;
+      else this.#receive(this.queue.take());
     }
   }
 
@@ -95,18 +88,8 @@ class Watcher {
     this.#count(event);
   }
 
-  /** The queue must not be empty. */
-  take() {
-    const event = /** @type {Queued} */ (this.oldest);
-    this.oldest = event.next;
-    if (this.oldest === undefined) this.#newest = undefined;
-    this.#queuedSize -= event.size;
-    return event;
-  }
-
   clear() {
-    this.oldest = this.#newest = undefined;
-    this.#queuedSize = 0;
+    this.queue = new Queue();
     this.#generation++;
     this.#resetCounts();
   }
@@ -121,17 +104,10 @@ class Watcher {
   }
 
   /** @param {Queued} event */
-  #enqueue({ line, size, context }) {
-    const event = { line, size, context };
-    if (this.#newest === undefined) this.oldest = event;
-    else this.#newest.next = event;
-    this.#newest = event;
-    this.#queuedSize += size;
-    while (this.#queuedSize > MAX_QUEUE_SIZE) {
-      this.take();
-      const message = `${this.#title} is losing its oldest events, since its queue holds 16 MiB`;
-      warnOnce(message, message);
-    }
+  #enqueue(event) {
+    if (this.queue.add(event)) return;
+    const message = `${this.#title} is losing its oldest events, since its queue holds 16 MiB`;
+    warnOnce(message, message);
   }
 
   /** @param {Queued} event */
@@ -173,15 +149,15 @@ class Watcher {
 
   /**
    * @param {Context} context
-   * @param {() => void} callback
+   * @param {() => unknown} callback
    * @param {() => void} [onThrow]
    */
   #callSoon(context, callback, onThrow) {
     const generation = this.#generation;
-    Promise.resolve().then(() => {
+    Promise.resolve().then(async () => {
       if (generation !== this.#generation) return;
       try {
-        callUnder(context, callback);
+        await callUnder(context, callback);
       } catch (error) {
         warnOfThrow(this.#title, error);
         if (generation === this.#generation) onThrow?.();

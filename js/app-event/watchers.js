@@ -93,13 +93,13 @@ class AppEventPackageHolder {
 
   takeNext() {
     catchUp();
-    const watcher = watchers.get(this.#watcherName);
+    const queue = watchers.get(this.#watcherName)?.queue;
     const data = [];
     let size = 0;
-    while (watcher?.oldest !== undefined) {
-      if (!this.#fits(data.length + 1, size + watcher.oldest.size)) break;
-      size += watcher.oldest.size;
-      data.push(watcher.take().line);
+    while (queue?.oldest !== undefined) {
+      if (!this.#fits(data.length + 1, size + queue.oldest.size)) break;
+      size += queue.oldest.size;
+      data.push(queue.take().line);
     }
     if (data.length === 0) return null;
     const appEventInfos = data.map(infoOf);

@@ -184,6 +184,13 @@ test("onReceive runs under the event's id, and gets it again after a throw", asy
   assert.equal(holder.takeNext(), null);
 });
 
+test('an async onReceive that rejects leaves its event queued', async () => {
+  const holder = watch({ onReceive: () => Promise.reject(new Error('on purpose')) });
+  await write({ n: 1 });
+  await turn();
+  assert.deepEqual(paramsOf(holder.takeNext()), [{ n: 1 }]);
+});
+
 test('custom parameters reach watchers alone, and 11101007 limits them', async () => {
   const { setEventParam } = hiAppEvent;
   const holder = watch();
