@@ -44,8 +44,10 @@ static void set_thread(struct hitrace__reader *reader, struct writer *writer,
 static void set_clock(struct writer *writer, uint64_t base_ns,
                       int64_t wall_offset_ns) {
   writer->base_ns = hitrace__timeline(writer->file, base_ns);
-  writer->wall_base_ns = writer->base_ns - writer->file->shift_ns +
-                         hitrace__sane_wall_offset(wall_offset_ns);
+  const int64_t wall_ns = writer->base_ns - writer->file->shift_ns +
+                          hitrace__sane_wall_offset(wall_offset_ns);
+  /* Linux has no time before 1970, and a backend's times have no sign. */
+  writer->wall_base_ns = hitrace__later(wall_ns, 0);
 }
 
 static void start_chunk(struct hitrace__reader *reader, struct writer *writer) {
@@ -73,12 +75,41 @@ static void abandon_chunk(struct hitrace__reader *reader,
   writer->offset = END_OF_CHUNK;
 }
 
+static int64_t earliest_time(const struct writer *writer) {
+  return hitrace__later(writer->latest_ns, writer->file->info.started_ns);
+}
+
+/* Times never step back, so one that is damaged and far ahead would flatten all
+ * after it. The writer's next chunks give it away. We ask two, and believe none
+ * that starts too early, as the damage can be in one of them instead. */
+static int64_t time_limit(const struct writer *writer, uint64_t sequence) {
+  const struct chunk *queue = writer->queue.items;
+  int64_t limit_ns = INT64_MIN;
+  for (size_t at = writer->queue_start, asked = 0;
+       at < writer->queue.count && asked < 2; at++) {
+    if (queue[at].sequence == sequence) continue;
+    const int64_t base_ns = hitrace__timeline(writer->file, queue[at].base_ns);
+    limit_ns = hitrace__later(limit_ns, base_ns + MAX_STEP_BACK_NS);
+    asked++;
+  }
+  return limit_ns >= earliest_time(writer) ? limit_ns : INT64_MAX;
+}
+
+int64_t hitrace__next_chunk_time(const struct writer *writer) {
+  const struct chunk *next =
+      (const struct chunk *)writer->queue.items + writer->queue_start;
+  const int64_t base_ns = hitrace__timeline(writer->file, next->base_ns);
+  return base_ns <= time_limit(writer, next->sequence) ? base_ns
+                                                       : earliest_time(writer);
+}
+
 static bool next_chunk(struct hitrace__reader *reader, struct writer *writer) {
   struct file *file = writer->file;
   hitrace__unload_chunk(reader, &writer->chunk);
   if (writer->queue_start == writer->queue.count) return false;
   const uint64_t previous = writer->chunk.sequence;
   writer->chunk = ((struct chunk *)writer->queue.items)[writer->queue_start++];
+  writer->limit_ns = time_limit(writer, writer->chunk.sequence);
   hitrace__load_chunk(reader, file, &writer->chunk);
   hitrace__count_loaded(file, &writer->chunk);
 
@@ -211,10 +242,12 @@ static bool read_event(struct hitrace__reader *reader, struct writer *writer,
       !hitrace__fields_are_whole(event->fields)) {
     return false;
   }
-  const int64_t time_ns = writer->base_ns + record.offset_ns;
-  if (time_ns + MAX_STEP_BACK_NS < writer->latest_ns) {
+  int64_t time_ns = writer->base_ns + record.offset_ns;
+  if (time_ns + MAX_STEP_BACK_NS < writer->latest_ns ||
+      time_ns > writer->limit_ns) {
     hitrace__add_damage(reader, writer->file, writer->chunk.index,
                         "a time out of order");
+    time_ns = earliest_time(writer);
   }
   event->type = (enum hitrace__read_type)(head.type - HITRACE__FIRST_EVENT);
   set_flags(event, head.flags);

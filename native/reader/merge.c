@@ -73,8 +73,7 @@ static void line_up(struct hitrace__reader *reader, struct writer *writer) {
   int64_t time_ns = writer->event.time_ns;
   if (!writer->has_event) {
     if (writer->queue_start == writer->queue.count) return;
-    const struct chunk *queue = writer->queue.items;
-    time_ns = hitrace__timeline(file, queue[writer->queue_start].base_ns);
+    time_ns = hitrace__next_chunk_time(writer);
   }
   file->busy_writers++;
   const uint64_t rank = (uint64_t)file->info.index << 32 | writer->number;

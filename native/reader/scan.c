@@ -95,6 +95,15 @@ static int compare_chunks(const void *left, const void *right) {
   return a->index < b->index ? -1 : 1;
 }
 
+/* A process can die while it starts one chunk: any of a ring's, or else the
+ * last. A snapshot leaves out those that the ring reused. */
+static bool can_be_blank(const struct file *file, uint32_t index,
+                         uint32_t blanks) {
+  if (file->locked) return true;
+  if (!file->info.ring) return index + 1 >= file->chunk_count;
+  return blanks == 1 || file->info.state == HITRACE__SOURCE_SNAPSHOT;
+}
+
 static void scan_file(struct hitrace__reader *reader, struct file *file,
                       struct scan *scan) {
   scan->newest_sequence = newest_sequence(reader, file);
@@ -107,10 +116,7 @@ static void scan_file(struct hitrace__reader *reader, struct file *file,
       return;
     }
     look_at(reader, file, i, &header, scan);
-    /* A process can die while it resets one chunk, and a snapshot leaves out
-     * those that the ring reused. */
-    if (header.sequence == 0 && ++blanks > 1 && !file->locked &&
-        file->info.state != HITRACE__SOURCE_SNAPSHOT) {
+    if (header.sequence == 0 && !can_be_blank(file, i, ++blanks)) {
       hitrace__add_damage(reader, file, i, "been erased");
     }
   }

@@ -99,6 +99,7 @@ struct writer {
   uint32_t next_ordinal;
   int64_t base_ns, wall_base_ns;
   int64_t latest_ns; /* of the events given out */
+  int64_t limit_ns;  /* a later time in this chunk is damage */
   /* Its id and thread carry over from one event to the next. */
   struct hitrace__event event;
   bool has_event;
@@ -236,7 +237,10 @@ void hitrace__unload_chunk(struct hitrace__reader *reader, struct chunk *chunk);
 void hitrace__count_loaded(struct file *file, const struct chunk *chunk);
 void hitrace__free_writers(struct hitrace__reader *reader, struct file *file);
 
-/* decode.c: sets `has_event`, and `event` if there is one. */
+/* decode.c */
+/* When the first chunk in the queue starts. There must be one. */
+int64_t hitrace__next_chunk_time(const struct writer *writer);
+/* Sets `has_event`, and `event` if there is one. */
 void hitrace__decode_next(struct hitrace__reader *reader,
                           struct writer *writer);
 

@@ -6,10 +6,13 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { readRecording } = require('../..');
+const { startBackend } = require('./support/backend');
 const { parseText } = require('./support/exported');
-const { CHUNK_SIZE, HEADER_SIZE, counter, writeRecording } = require('./support/handmade');
-const { hitrace, scratchPath } = require('./support/programs');
+const handmade = require('./support/handmade');
+const { hitrace, scratchPath, succeeds } = require('./support/programs');
+const { send } = require('./support/sending');
 
+const { CHUNK_SIZE, HEADER_SIZE, begin, counter, end, writeRecording } = handmade;
 const SECOND_CHUNK = HEADER_SIZE + CHUNK_SIZE;
 const SECOND_EVENT = 64 + 60;
 
@@ -33,6 +36,7 @@ const CASES = [
   ['cut', cutAt(SECOND_CHUNK + SECOND_EVENT + 50), 'CUT', /cut short/, [1, 2, 3]],
   ['garbled', patch(SECOND_CHUNK + SECOND_EVENT + 2, 0, 0), 'DAMAGED', /chunk 1/, [1, 2, 3, 5]],
   ['oversized', patch(SECOND_CHUNK + 11, 0xff), 'DAMAGED', /chunk 1/, [1, 2, 5]],
+  ['erased', patch(SECOND_CHUNK, ...Buffer.alloc(4096)), 'DAMAGED', /chunk 1.*erased/, [1, 2, 5]],
 ];
 
 for (const [kind, spoil, code, cause, kept] of CASES) {
@@ -55,6 +59,39 @@ for (const [kind, spoil, code, cause, kept] of CASES) {
     assert.match(stderr, cause);
   });
 }
+
+const BASE_TIME = 16;
+const EVENT_OFFSET = 64 + 44;
+const WRONG_TIMES = [
+  ["the first chunk's time is far ahead", 0, BASE_TIME + 6, 0x10],
+  ["a later chunk's time is far ahead", 1, BASE_TIME + 6, 0x10],
+  ["the last chunk but one's time is far ahead", 2, BASE_TIME + 6, 0x10],
+  ["an event's time is seconds ahead", 1, EVENT_OFFSET + 3, 0xf0],
+  ["a later chunk's time is far behind", 2, BASE_TIME + 4, 0],
+  ["the last chunk's time is far behind", 3, BASE_TIME + 4, 0],
+];
+
+for (const [damage, chunk, offset, byte] of WRONG_TIMES) {
+  test(`${damage}: it is named, and the other chunks keep their times`, () => {
+    const file = writeRecording(scratchPath(), [1, 2, 3, 4].map((n) => [counter(n, 'n', n)]));
+    const others = (recording) =>
+      [...recording].filter(({ value }) => value !== chunk + 1).map(({ time }) => time);
+    const times = others(readRecording(file));
+    patch(HEADER_SIZE + chunk * CHUNK_SIZE + offset, byte)(file);
+
+    const recording = readRecording(file);
+    assert.deepEqual(others(recording), times);
+    assert.match(recording.problems[0].message, new RegExp(`chunk ${chunk} has a time out of`));
+  });
+}
+
+test('a wall clock that is damaged to before 1970 is sent as 1970', async (t) => {
+  const dir = scratchPath();
+  writeRecording(dir, [[begin(1, 'slice'), end(3)]], { wallStepMs: -2e12 });
+  const backend = await startBackend(t);
+  await succeeds(send(dir, backend));
+  assert.deepEqual(backend.spans.map((span) => [span.start, span.end]), [[0n, 2_000_000n]]);
+});
 
 test('a missing or empty directory is an error with a code', async () => {
   const dir = scratchPath();
