@@ -100,7 +100,11 @@ function createCurrent() {
   function leave(key) {
     let at = depth - 1;
     while (at >= 0 && keys[at] !== key) at--;
-    if (at < 0) return;
+    if (at >= 0) leaveFrom(at);
+  }
+
+  /** @param {number} at A depth. A stack overflow can have left scopes open above it. */
+  function leaveFrom(at) {
     depth = at;
     install(outerContexts[at], outerStates[at]);
   }
@@ -116,11 +120,12 @@ function createCurrent() {
    * @returns {T}
    */
   function callUnder(context, fn, self, args) {
-    enter(CALL, context, UNRECORDED);
+    const at = depth;
     try {
+      enter(CALL, context, UNRECORDED);
       return args === undefined ? fn() : Reflect.apply(fn, self, args);
     } finally {
-      leave(CALL);
+      if (depth > at) leaveFrom(at);
     }
   }
 
@@ -133,13 +138,19 @@ function createCurrent() {
    * @returns {T}
    */
   function callInSpan(span, fn) {
-    enter(CALL, span, UNRECORDED);
+    const at = depth;
     try {
+      enter(CALL, span, UNRECORDED);
       return fn();
     } finally {
+      const isAlone = depth === at + 1;
       const last = capture();
-      leave(CALL);
-      if (!last.isOfChain(span.chainLow, span.chainHigh)) set(last);
+      if (depth > at) leaveFrom(at);
+      const isSame =
+        last.isOfChain(span.chainLow, span.chainHigh) &&
+        last.spanLow === span.spanLow &&
+        last.spanHigh === span.spanHigh;
+      if (isAlone && !isSame) set(last);
     }
   }
 

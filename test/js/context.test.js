@@ -308,6 +308,26 @@ describe('run, runWith and trace', () => {
       meter.trace('ends', () => chain.end(id));
       expectChain();
     }));
+
+  it('trace lets setId of another span reach the caller, as it does when nothing is recorded', () =>
+    check(1, () =>
+      chain.run('job', () => {
+        const span = chain.createSpan();
+        meter.trace('sets', () => chain.setId(span));
+        assert.deepEqual(observe(), span);
+      }),
+    ));
+
+  it('put the caller’s id back after a stack overflow', () =>
+    check(2, () => {
+      const runs = () => chain.run('deeper', runs);
+      const traces = () => meter.trace('deeper', traces);
+      assert.throws(runs, RangeError);
+      expectChain();
+      const id = chain.begin('job', ASYNC);
+      assert.throws(traces, RangeError);
+      assert.deepEqual(observe(), id);
+    }));
 });
 
 it('adds nothing to promises and timers that a program could see', () =>
