@@ -72,6 +72,28 @@ test('C3: chains share a fetch socket, in turn and queued', async () => {
   assertLinked(clients.filter(hasChain), servers.filter(hasParent));
 });
 
+test('C3: a request keeps its chain through a pool of pools, as in a BalancedPool', async () => {
+  const { result } = await traced(async ({ echo, serve, within }) => {
+    const { url } = await serve(echo);
+    await fetch('data:,');
+    const global = (version) => globalThis[Symbol.for(`undici.globalDispatcher.${version}`)];
+    const agent = new (global(2) ?? global(1)).constructor({ connections: 2 });
+    let Pool;
+    agent.on('connect', (_origin, [, pool]) => (Pool = pool.constructor));
+    await (await fetch(url, { dispatcher: agent })).text();
+
+    const factory = () => new Pool(url, { connections: 1 });
+    const dispatcher = new Pool(url, { connections: 1, factory });
+    const call = (digit) =>
+      within(digit, async () => {
+        const { parents } = await (await fetch(url, { dispatcher })).json();
+        return parents[0]?.[20] ?? '-';
+      });
+    return Promise.all(['a', 'b', undefined, 'c', 'd'].map(call));
+  });
+  assert.deepEqual(result, [...'ab-cd']);
+});
+
 test('headers in any form get ours once, and are left as they were', async () => {
   const { result, clients, servers } = await traced(async (kit) => {
     const { assert, echo, http, jsonOf, serve, within } = kit;

@@ -31,7 +31,10 @@ function patchPools(prototype) {
     key,
     (base) =>
       function (options, handler) {
-        if (Object(handler) === handler) sendersByHandler.set(handler, capture());
+        // An outer pool has noted it already, and can have queued it since.
+        if (Object(handler) === handler && !sendersByHandler.has(handler)) {
+          sendersByHandler.set(handler, capture());
+        }
         return base[key].call(this, options, handler);
       },
   );
