@@ -142,12 +142,17 @@ static void read_context(struct hitrace__reader *reader, struct writer *writer,
                          const struct hitrace__context_record *context) {
   struct hitrace__read_id *id = &writer->event.id;
   *id = (struct hitrace__read_id){0};
-  if ((context->id[0] & ID_VALID) == 0) return;
   const uint64_t chain = context->id[0] >> CHAIN_SHIFT;
+  const struct hitrace__trace_id trace = {
+      context->trace_high, hitrace__trace_low(chain, context->trace_bits)};
+  /* Zero is no id, and a backend can refuse a whole batch for it. */
+  if ((context->id[0] & ID_VALID) == 0 || chain == 0 ||
+      (trace.high | trace.low) == 0) {
+    return;
+  }
   *id = (struct hitrace__read_id){
       .chain = chain,
-      .trace = {context->trace_high,
-                hitrace__trace_low(chain, context->trace_bits)},
+      .trace = trace,
       .trace_flags =
           (uint8_t)(context->trace_bits >> HITRACE__TRACE_FLAGS_SHIFT) ^ 1,
       .valid = true,

@@ -27,6 +27,8 @@ static void read_some(struct hitrace__reader *reader, size_t limit,
   const struct hitrace__event *event = NULL;
   for (; limit != 0 && (event = hitrace__reader_next(reader)); limit--) {
     CHECK(event->thread->process == event->source->process);
+    CHECK(event->id.valid == (event->id.chain != 0));
+    CHECK(event->id.valid == (event->id.trace.high || event->id.trace.low));
     if (event->slice != NULL) check_slice(event, tally);
     if (event->type == HITRACE__READ_NO_END) continue;
     CHECK(event->wall_ns >= 0);

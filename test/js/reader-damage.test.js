@@ -93,6 +93,18 @@ test('a wall clock that is damaged to before 1970 is sent as 1970', async (t) =>
   assert.deepEqual(backend.spans.map((span) => [span.start, span.end]), [[0n, 2_000_000n]]);
 });
 
+const FIRST_CONTEXT = HEADER_SIZE + 64;
+const ZERO_IDS = { chain: patch(FIRST_CONTEXT + 4, 0x01), trace: patch(FIRST_CONTEXT + 30, 0x02) };
+
+for (const [kind, spoil] of Object.entries(ZERO_IDS)) {
+  test(`a ${kind} id that is damaged to zero is no id`, () => {
+    const file = writeRecording(scratchPath(), [[counter(1, 'n', 1, { chain: 1n, span: 5 })]]);
+    spoil(file);
+    const [{ chainId, spanId, traceId }] = readRecording(file);
+    assert.deepEqual([chainId, spanId, traceId], [0n, 0, undefined]);
+  });
+}
+
 test('a missing or empty directory is an error with a code', async () => {
   const dir = scratchPath();
   assert.throws(() => readRecording(dir), { code: 'ERR_HITRACE_MISSING' });
