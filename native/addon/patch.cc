@@ -42,10 +42,14 @@ int ListLibrary(dl_phdr_info *info, size_t /*size*/, void *state) {
 void Attach(const std::string &path) {
   void *handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return;
+  const auto &core = Binding<hitrace__napi_binding>("napi");
+  if (const void *function = dlsym(handle, "OH_HiTrace_GetId")) {
+    core.check_core(function);
+  }
   link_map *library = nullptr;
   if (dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0) {
     const bool is_addon = dlsym(handle, "napi_register_module_v1") != nullptr;
-    Binding<hitrace__napi_binding>("napi").attach(library->l_ld, is_addon);
+    core.attach(library->l_ld, is_addon);
   }
   dlclose(handle);
 }

@@ -103,6 +103,21 @@ HITRACE_API void hitrace__napi_attach(const void *address) {
   errno = saved_errno;
 }
 
-static const struct hitrace__napi_binding napi = {.attach = attach};
+static void check_core(const void *function) {
+  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+  struct hitrace__object ours;
+  struct hitrace__object theirs;
+  if (hitrace__object_at(wrapped, &ours) &&
+      hitrace__object_at(function, &theirs) && theirs.start != ours.start &&
+      !atomic_flag_test_and_set(&has_warned)) {
+    hitrace__warn(
+        "%s has a core of its own, which shares no ids with %s; link "
+        "it with the shared library",
+        theirs.path, ours.path);
+  }
+}
+
+static const struct hitrace__napi_binding napi = {.attach = attach,
+                                                  .check_core = check_core};
 
 HITRACE__OFFER_BINDING("napi", napi)

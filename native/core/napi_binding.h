@@ -8,6 +8,9 @@ struct hitrace__napi_binding {
   /* As hitrace__napi_attach(), for any object that the caller keeps loaded.
    * Only one that `is_addon` is taken to look Node-API up with dlsym(). */
   void (*attach)(const void *address, bool is_addon);
+  /* Warns, once, if this function is another core's, as in an addon that was
+   * linked with libhitrace.a. */
+  void (*check_core)(const void *function);
 };
 
 #endif

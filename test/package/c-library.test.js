@@ -1,6 +1,6 @@
 'use strict';
 
-// The C library as a C programmer gets it: built and used with no Node on PATH.
+// The C library as a C programmer gets it. It and its example build with no Node on PATH.
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
@@ -142,6 +142,18 @@ describe('the C library, installed and then moved', () => {
     assert.deepEqual([usesShared('hitrace'), usesShared('static')], [true, false]);
     assertRecords(path.join(project, 'hitrace'));
     assertRecords(path.join(project, 'static'));
+  });
+
+  it('L3: an addon that links it statically gets a warning that names both cores', () => {
+    const addon = path.join(scratch, 'own-core.node');
+    const includes = [`${prefix}/include`, path.join(process.execPath, '../../include/node')];
+    const inputs = [path.join(fixtures, 'addon.c'), lib('libhitrace.a')];
+    run('cc', ['-shared', '-fPIC', ...includes.map((dir) => `-I${dir}`), ...inputs, '-o', addon]);
+    const args = ['-r', path.join(root, 'js/register.js'), addon];
+    const { status, stderr } = packaging.attempt(process.execPath, args);
+    assert.equal(status, 0);
+    assert.ok(stderr.includes(`${addon} has a core of its own`), stderr);
+    assert.ok(stderr.includes(`no ids with ${nativeDir}/`), stderr);
   });
 
   it('L5: asks for no static TLS', () => {
