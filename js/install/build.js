@@ -59,6 +59,11 @@ function build() {
   run('the build', process.env.MAKE || 'make', options);
 }
 
+/** Make would keep binaries that are damaged, or that came from another machine. */
+function removeBuild() {
+  fs.rmSync(path.join(root, 'build'), { recursive: true, force: true });
+}
+
 /**
  * Runs a script's work, and reports a failure without a stack trace.
  *
@@ -73,6 +78,12 @@ function runScript(work) {
   }
 }
 
-module.exports = { build, runScript };
+module.exports = { build, removeBuild, runScript };
 
-if (require.main === module) runScript(build);
+if (require.main === module) {
+  runScript(() => {
+    // Outside a checkout, this is run only because the binaries do not load.
+    if (!fs.existsSync(path.join(root, 'test'))) removeBuild();
+    build();
+  });
+}

@@ -4,7 +4,7 @@
 
 const { spawnSync } = require('node:child_process');
 const { isSupported } = require('../native-dir');
-const { build, runScript } = require('./build');
+const { build, removeBuild, runScript } = require('./build');
 
 /** Tries in a child, since a binary for another machine may crash instead of failing. */
 function binariesLoad() {
@@ -17,7 +17,11 @@ function binariesLoad() {
   return spawnSync(process.execPath, args, { env, stdio: 'ignore' }).status === 0;
 }
 
-if (isSupported && !binariesLoad()) {
+runScript(() => {
+  if (!isSupported || binariesLoad()) return;
+  // A local build hides the prebuilt binaries, which may fit.
+  removeBuild();
+  if (binariesLoad()) return;
   console.error('hitrace: no prebuilt binary fits this machine, so building from source');
-  runScript(build);
-}
+  build();
+});

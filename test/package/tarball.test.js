@@ -103,6 +103,14 @@ describe('the tarball', () => {
     assert.match(stderr, /Install with: .* make python3/);
   });
 
+  it('drops a build from another machine when a prebuilt binary fits', () => {
+    const { cwd, installed } = copyProject();
+    fs.mkdirSync(path.join(installed, 'build/Release'), { recursive: true });
+    fs.writeFileSync(path.join(installed, 'build/Release/hitrace.node'), 'for another machine');
+    run(process.execPath, [path.join(installed, 'js/install/install.js')], { cwd, env });
+    assert.equal(use(cwd).stdout, 'true\n');
+  });
+
   for (const platform of ['darwin', 'win32']) {
     it(`installs and imports with nothing to do when Node says it is on ${platform}`, () => {
       const { cwd, installed } = copyProject();

@@ -23,7 +23,7 @@ describe('the package from a git URL', needs('git'), () => {
   itServesUsers(project);
 });
 
-it('a tarball with no binary that fits builds itself, in a path with a space', () => {
+it('a tarball with no binary that fits builds and repairs itself, in a path with a space', () => {
   const sources = copySources();
   const { scripts, ...manifest } = require('../../package.json');
   const withoutPrepare = { ...manifest, scripts: { ...scripts, prepare: undefined } };
@@ -31,8 +31,15 @@ it('a tarball with no binary that fits builds itself, in a path with a space', (
   const tarball = path.join(sources, npm(sources, ['pack']).trim());
 
   const cwd = emptyProject('my app');
-  npm(cwd, ['install', tarball], { CFLAGS: '-O0', CXXFLAGS: '-O0' });
-  assert.ok(!fs.existsSync(path.join(cwd, 'node_modules/hitrace/prebuilds')));
+  const env = { CFLAGS: '-O0', CXXFLAGS: '-O0' };
+  npm(cwd, ['install', tarball], env);
+  const installed = path.join(cwd, 'node_modules/hitrace');
+  assert.ok(!fs.existsSync(path.join(installed, 'prebuilds')));
+  run(process.execPath, ['-e', "require('hitrace')"], { cwd });
+
+  // The fix that ERR_HITRACE_BINARY names has to replace a file that make finds up to date.
+  fs.writeFileSync(path.join(installed, 'build/Release/hitrace.node'), 'damaged');
+  run(process.execPath, [path.join(installed, 'js/install/build.js')], { cwd, env });
   const script = "require('hitrace').hiTraceMeter.trace('from-js', () => {})";
   run(process.execPath, ['-e', script], { cwd, env: { HITRACE_DIR: 'recording' } });
   const command = ['--no-install', 'hitrace', 'export', 'recording', '--format', 'text'];
