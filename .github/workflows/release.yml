@@ -83,13 +83,13 @@ jobs:
         with:
           name: tarball
       - env:
-          APP: require('hitrace').hiTraceMeter.trace('it-works', () => {})
+          APP: require('hitrace').hiTraceChain.run('job', () => require('bcrypt').hash('a', 4))
         run: |
           docker run --rm --interactive --env APP --volume "$PWD:/dist" --workdir /app \
             ${{ matrix.image }} sh -e <<'EOF'
-          npm install --ignore-scripts /dist/hitrace-*.tgz </dev/null
+          npm install --ignore-scripts /dist/hitrace-*.tgz bcrypt@6 </dev/null
           npx hitrace record -o recording -- node -e "$APP" </dev/null
-          npx hitrace export recording --format text </dev/null | grep it-works
+          npx hitrace export recording --format text </dev/null | grep 'B|.*bcrypt:Encrypt'
           EOF
 
   try-elsewhere:
