@@ -4,7 +4,7 @@
 
 const fs = require('node:fs');
 
-for (const dir of process.argv.slice(2).filter((name) => fs.existsSync(name))) {
+for (const dir of process.argv.slice(2)) {
   for (const name of fs.readdirSync(dir).sort()) {
     if (/\.cc?$/.test(name)) console.log(`${dir}/${name}`);
   }
