@@ -25,6 +25,7 @@ function startRing(t, dir, ...args) {
   const env = { HITRACE_DIR: dir, HITRACE_MODE: 'ring', HITRACE_SIZE_KB: '256' };
   const writer = start(process.execPath, [script(countUp), ...args], { env });
   t.after(() => writer.child.kill('SIGKILL'));
+  writer.child.stdout.setMaxListeners(0);
   let total = 0;
   const count = (more) => {
     writer.child.stdin.write(String(more));
@@ -81,24 +82,27 @@ test('a follower gets or counts every event, across a restart', { timeout: 60_00
   let reader = new Reader([dir], { follow: true });
   const writer = startRing(t, dir);
   const values = [];
-  for (const [more, last] of [[10, 9], [5, 14], [5000, 5014], [5000, 10_014], [5000, 15_014]]) {
-    await writer.count(more);
-    values.push(...(await followTo(reader, last)));
+  let written = 0;
+  const write = (more) => ((written += more), writer.count(more));
+  const catchUp = async () => values.push(...(await followTo(reader, written - 1)));
+  for (let more = 10; !(reader.files()[0]?.overwritten > 0); more = Math.min(4 * more, 2500)) {
+    await write(more);
+    await catchUp();
   }
-  assert.deepEqual(values, [...Array(15_015).keys()]);
-  assert.ok(reader.files()[0].overwritten > 0);
+  assert.deepEqual(values, [...Array(written).keys()]);
   assert.equal(reader.files()[0].missed, 0);
 
-  await writer.count(50_000);
-  values.push(...(await followTo(reader, 65_014)));
-  assert.equal(reader.files()[0].missed, 65_015 - values.length);
+  await write(50_000);
+  await catchUp();
+  assert.equal(reader.files()[0].missed, written - values.length);
 
   const position = reader.save();
   reader.close();
-  await writer.count(50_000);
+  await write(50_000);
   reader = new Reader([dir], { follow: true, position });
-  values.push(...(await followTo(reader, 115_014)));
-  assert.equal(reader.files()[0].missed, 115_015 - values.length);
+  await catchUp();
+  assert.ok(values.length < written - 20_000);
+  assert.equal(reader.files()[0].missed, written - values.length);
   assert.deepEqual(reader.problems(), []);
   reader.close();
   assert.throws(() => new Reader([dir], { position: 'x' }), { code: 'ERR_HITRACE_POSITION' });

@@ -7,7 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { assertResolves, startBackend, until } = require('./support/backend');
-const { scratchPath, succeeds } = require('./support/programs');
+const { eventsIn, scratchPath, succeeds } = require('./support/programs');
 const { names, record, send, startApp, startFollower } = require('./support/sending');
 
 const RING = { HITRACE_MODE: 'ring', HITRACE_SIZE_KB: '64' };
@@ -136,7 +136,7 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
     const follower = startFollower(t, dir, backend);
     await until(() => has(backend, 'marker'));
     await succeeds(follower.kill('SIGTERM'));
-    await app.run(noise(1800));
+    while (eventsIn(dir).some(({ name }) => name === 'long')) await app.run(noise(300));
     startFollower(t, dir, backend);
     await until(() => has(backend, 'log'));
     assert.deepEqual(names(backend.spans), ['log', 'marker']);
