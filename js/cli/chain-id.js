@@ -2,6 +2,7 @@
 
 const { Reader } = require('../reader/reader');
 const { CommandError, UsageError } = require('./errors');
+const { showProgress } = require('./progress');
 
 const CHAIN_DIGITS = 15;
 const MAX_LISTED = 5;
@@ -31,6 +32,24 @@ function parseChainId(text) {
 }
 
 /**
+ * @param {string} digits
+ * @param {string[]} paths
+ * @returns {bigint[]} Those that start with the digits, or at least more than are listed.
+ */
+function findChains(digits, paths) {
+  const reader = new Reader(paths, { skipParents: true });
+  const found = new Set();
+  for (let more = true; more && found.size <= MAX_LISTED; ) {
+    const step = reader.addon.findChains(reader.handle, digits);
+    for (const chain of step.chains) found.add(chain);
+    more = step.more;
+    showProgress('Searching', reader);
+  }
+  reader.close();
+  return [...found];
+}
+
+/**
  * Turns what a user pasted into a chain id. Only a prefix makes it read the recordings, so a whole
  * id can be of a chain that they do not have.
  *
@@ -50,10 +69,7 @@ function resolveChainId(text, paths) {
     return BigInt(`0x${digits.slice(-CHAIN_DIGITS)}`);
   }
 
-  const reader = new Reader(paths, { skipParents: true });
-  /** @type {bigint[]} */
-  const found = reader.addon.findChains(reader.handle, digits, MAX_LISTED + 1);
-  reader.close();
+  const found = findChains(digits, paths);
   if (found.length === 1) return found[0];
   if (found.length === 0) {
     throw new CommandError(`no chain in ${paths.join(', ')} starts with ${digits}`);

@@ -4,10 +4,9 @@
 
 const { Reader } = require('../reader/reader');
 const { resolveChainId } = require('./chain-id');
-const { UsageError } = require('./errors');
-
-/** @type {Record<string, number>} */
-const UNIT_NS = { ns: 1, us: 1e3, µs: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 };
+const { parseDuration } = require('./duration');
+const { CommandError, UsageError } = require('./errors');
+const { say } = require('./messages');
 
 /** @type {Record<string, import('./main').Option>} */
 const filterOptions = {
@@ -21,16 +20,6 @@ const filterOptions = {
 };
 
 /**
- * @param {string} text Such as 250ms. A bare number is seconds.
- * @returns {bigint | undefined} Nanoseconds.
- */
-function parseDuration(text) {
-  const [, amount, unit = 's'] = /^(\d+\.?\d*|\.\d+) ?(ns|us|µs|ms|s|m|h)?$/.exec(text) ?? [];
-  const ns = Math.round(Number(amount) * UNIT_NS[unit]);
-  return Number.isFinite(ns) ? BigInt(ns) : undefined;
-}
-
-/**
  * @param {string} option
  * @param {string | undefined} text
  * @returns {(startTime: bigint) => bigint | undefined} Gives Unix time in nanoseconds.
@@ -38,7 +27,7 @@ function parseDuration(text) {
 function parseTime(option, text) {
   if (text === undefined) return () => undefined;
   const duration = parseDuration(text);
-  if (duration !== undefined) return (startTime) => startTime + duration;
+  if (duration !== undefined) return (startTime) => startTime + BigInt(duration);
 
   const unixMs = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text) ? Date.parse(text) : NaN;
   if (Number.isNaN(unixMs)) {
@@ -49,23 +38,53 @@ function parseTime(option, text) {
   return () => BigInt(unixMs) * 1_000_000n;
 }
 
-/**
- * @param {string[]} paths
- * @param {{ chain?: string, from?: string, to?: string }} values Of `filterOptions`.
- * @param {import('../reader/reader').ReaderOptions} [options]
- * @returns {Reader}
- */
-function openFiltered(paths, values, options) {
-  const times = [parseTime('--from', values.from), parseTime('--to', values.to)];
-  const chain = values.chain === undefined ? undefined : resolveChainId(values.chain, paths);
-  const reader = new Reader(paths, options);
-  const [from, to] = times.map((time) => time(reader.overview().startTime));
-  if (from !== undefined && to !== undefined && from > to) {
-    reader.close();
-    throw new UsageError(`--from ${values.from} is after --to ${values.to}`);
+/** Some recordings, and the part of them that the options choose. */
+class Selection {
+  #times;
+  #chain;
+
+  /**
+   * @param {string[]} paths
+   * @param {Record<string, string | undefined>} values Has those of `filterOptions`.
+   */
+  constructor(paths, values) {
+    this.paths = paths;
+    this.values = values;
+    this.#times = [parseTime('--from', values.from), parseTime('--to', values.to)];
+    this.#chain = values.chain === undefined ? undefined : resolveChainId(values.chain, paths);
   }
-  reader.filter({ chain, from, to });
-  return reader;
+
+  /** @returns {string} The options, as they were typed. */
+  get label() {
+    const given = Object.keys(filterOptions).filter((name) => this.values[name] !== undefined);
+    return given.map((name) => `--${name} ${this.values[name]}`).join(' ');
+  }
+
+  /** @param {import('../reader/reader').ReaderOptions} [options] */
+  open(options) {
+    const reader = new Reader(this.paths, options);
+    const [from, to] = this.#times.map((time) => time(reader.overview().startTime));
+    if (from !== undefined && to !== undefined && from > to) {
+      reader.close();
+      throw new UsageError(`--from ${this.values.from} is after --to ${this.values.to}`);
+    }
+    reader.filter({ chain: this.#chain, from, to });
+    return reader;
+  }
+
+  /**
+   * Says that it has nothing, which for a chain is a failure.
+   *
+   * @param {string} [what]
+   */
+  reportEmpty(what = 'events') {
+    const { chain, from, to } = this.values;
+    const ofChain = chain === undefined ? '' : ` of chain ${chain}`;
+    const inRange = (from ?? to) === undefined ? '' : ' in that time range';
+    const message = `${this.paths.join(', ')} has no ${what}${ofChain}${inRange}`;
+    if (chain !== undefined) throw new CommandError(message);
+    say(message);
+  }
 }
 
-module.exports = { filterOptions, openFiltered, parseDuration };
+module.exports = { Selection, filterOptions };

@@ -1,6 +1,6 @@
 'use strict';
 
-const { listModules, loadModule } = require('./modules');
+const { COMMANDS, loadCommand } = require('./command-list');
 
 /** @param {string[][]} rows A term and its explanation. */
 function twoColumns(rows) {
@@ -9,7 +9,7 @@ function twoColumns(rows) {
 }
 
 function mainHelp() {
-  const rows = listModules('commands').map((name) => [name, loadModule('commands', name).summary]);
+  const rows = COMMANDS.map((name) => [name, loadCommand(name).summary]);
   return `Usage: hitrace COMMAND [options]
 
 Commands:

@@ -3,10 +3,11 @@
 
 const { parseArgs } = require('node:util');
 
+const { printable } = require('../reader/wording');
+const { COMMANDS, loadCommand } = require('./command-list');
 const { UsageError } = require('./errors');
 const { commandHelp, mainHelp } = require('./help');
-const { printable, say } = require('./messages');
-const { listModules, loadModule } = require('./modules');
+const { say } = require('./messages');
 const { writeOutput } = require('./output');
 
 /**
@@ -75,8 +76,7 @@ function parse(command, args) {
  * @param {string[]} args
  */
 async function runCommand(name, args) {
-  /** @type {Command} */
-  const command = loadModule('commands', name);
+  const command = loadCommand(name);
   try {
     const parsed = parse(command, args);
     if (!parsed.values.help) return await command.run(parsed);
@@ -91,13 +91,12 @@ async function runCommand(name, args) {
 /** @param {string[]} args */
 async function dispatch(args) {
   const [first, ...rest] = args;
-  const names = listModules('commands');
   if (first === undefined) {
     process.stderr.write(mainHelp());
     return 2;
   }
-  if (names.includes(first)) return runCommand(first, rest);
-  if (first === 'help' && names.includes(rest[0])) return runCommand(rest[0], ['--help']);
+  if (COMMANDS.includes(first)) return runCommand(first, rest);
+  if (first === 'help' && COMMANDS.includes(rest[0])) return runCommand(rest[0], ['--help']);
   if (['help', '--help', '-h'].includes(first)) {
     await writeOutput([mainHelp()]);
     return 0;
@@ -106,8 +105,8 @@ async function dispatch(args) {
     await writeOutput([`${require('../../package.json').version}\n`]);
     return 0;
   }
-  if (names.includes('capture') && isCapture(args)) return runCommand('capture', args);
-  throw new UsageError(`unknown command "${first}"; the commands are ${names.join(', ')}`);
+  if (isCapture(args)) return runCommand('capture', args);
+  throw new UsageError(`unknown command "${first}"; the commands are ${COMMANDS.join(', ')}`);
 }
 
 /**

@@ -5,8 +5,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 
+const { lossesOf } = require('../reader/wording');
 const { UsageError } = require('./errors');
-const { counted, say, shellWord } = require('./messages');
+const { say, shellWord } = require('./messages');
 
 const MAX_LISTED = 5;
 
@@ -49,7 +50,7 @@ function findRecordings(paths) {
 /**
  * Prints what could not be read. Call it after reading, when all of that is known.
  *
- * @param {import('../reader/reader').Reader} reader
+ * @param {Pick<import('../reader/reader').Reader, 'problems'>} reader
  * @returns {number} The exit status: 1 if some of the input was unreadable.
  */
 function reportProblems(reader) {
@@ -65,11 +66,8 @@ function reportProblems(reader) {
  * @param {import('../reader/reader').Reader} reader
  */
 function reportLosses(reader) {
-  for (const { file, name, pid, dropped, overwritten, error } of reader.files()) {
-    const who = `${file}: ${name} (pid ${pid})`;
-    if (error) say(`${who} stopped recording early: ${error}`);
-    if (dropped > 0) say(`${who} dropped ${counted(dropped, 'event')} for lack of room`);
-    if (overwritten > 0) say(`${who} overwrote its oldest ${counted(overwritten, 'event')}`);
+  for (const file of reader.files()) {
+    for (const loss of lossesOf(file)) say(`${file.file}: ${file.name} (pid ${file.pid}) ${loss}`);
   }
 }
 

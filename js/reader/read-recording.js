@@ -16,7 +16,7 @@ function toPath(dir) {
   if (typeof dir === 'string' && dir !== '' && !dir.includes('\0')) return path.resolve(dir);
   const got = typeof dir === 'string' || Array.isArray(dir) ? JSON.stringify(dir) : typeof dir;
   throw Object.assign(new TypeError(`"dir" must be a path or an array of paths, got ${got}`), {
-    code: 'ERR_INVALID_ARG_TYPE',
+    code: 'ERR_HITRACE_INVALID_ARGUMENT',
   });
 }
 

@@ -58,6 +58,11 @@ class Reader {
     return this.addon.overview(this.handle);
   }
 
+  /** @returns {number} The overview's `startTime`, in milliseconds. */
+  startMs() {
+    return Number(this.overview().startTime / 1000n) / 1000;
+  }
+
   /** @returns {(RecordedProcess & { missed: number })[]} The sources of the C reader, in order. */
   files() {
     return this.addon.files(this.handle);

@@ -20,14 +20,17 @@ const SETTLE_MS = 30;
  *
  * @param {Spans} spans
  * @param {Delivery} delivery
- * @param {boolean} flush Includes a last batch that is not full.
- * @param {() => void} afterBatch Called when no batch is in doubt.
+ * @param {object} options
+ * @param {boolean} options.flush Includes a last batch that is not full.
+ * @param {() => void} options.afterBatch Called when no batch is in doubt.
+ * @param {() => void} [options.afterStep] Called after a read that filled no batch.
  */
-async function shipAvailable(spans, delivery, flush, afterBatch) {
+async function shipAvailable(spans, delivery, { flush, afterBatch, afterStep }) {
   const { destination } = delivery;
   for (;;) {
     const state = spans.fill(destination.batchSpans);
     if (state === 'more') {
+      afterStep?.();
       await breathe();
       continue;
     }
@@ -51,7 +54,7 @@ async function shipAvailable(spans, delivery, flush, afterBatch) {
 async function shipLive(spans, delivery, { stop, isFinal, afterBatch, afterFlush }) {
   for (let flushAt = 0, isLast = false; ; ) {
     const flush = isLast || performance.now() >= flushAt;
-    await shipAvailable(spans, delivery, flush, afterBatch);
+    await shipAvailable(spans, delivery, { flush, afterBatch });
     if (isLast) return;
     if (flush) {
       flushAt = performance.now() + FLUSH_MS;

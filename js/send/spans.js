@@ -35,14 +35,20 @@ class Spans {
     this.reader = new Reader(paths, { follow, position });
     this.addon = this.reader.addon;
     this.handle = this.addon.newSender(slowerThanNs, failed, sample, follow, idleNs, owed, kept);
-    if (watches && !follow) this.#survey(paths);
+    this.paths = paths;
+    this.watches = watches;
   }
 
-  /** @param {string[]} paths */
-  #survey(paths) {
-    const reader = new Reader(paths, { skipParents: true });
+  /**
+   * Unless following, call this first: it reads the recording to find the slow and failed chains.
+   *
+   * @param {(reader: Reader) => void} afterStep
+   */
+  survey(afterStep) {
+    if (!this.watches) return;
+    const reader = new Reader(this.paths, { skipParents: true });
     try {
-      while (this.addon.surveyChains(this.handle, reader.handle) === 'more');
+      while (this.addon.surveyChains(this.handle, reader.handle) === 'more') afterStep(reader);
     } finally {
       reader.close();
     }

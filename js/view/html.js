@@ -8,6 +8,7 @@ const path = require('node:path');
 const zlib = require('node:zlib');
 
 const PAGE_DIR = path.join(__dirname, 'page');
+const SHARED_MODULE = '../../reader/wording';
 const COMPRESSION_LEVEL = 3;
 
 /** @param {string} name */
@@ -16,8 +17,8 @@ const readPageFile = (name) => fs.readFileSync(path.join(PAGE_DIR, name), 'utf8'
 /** The page's CommonJS modules as one script. */
 function bundle() {
   const names = fs.readdirSync(PAGE_DIR).filter((name) => name.endsWith('.js'));
-  const wrapped = names.map(
-    (name) => `'./${path.basename(name, '.js')}'(module) {\n${readPageFile(name)}},\n`,
+  const wrapped = [...names.map((name) => `./${path.basename(name, '.js')}`), SHARED_MODULE].map(
+    (name) => `'${name}'(module) {\n${readPageFile(`${name}.js`)}},\n`,
   );
   return `{
 const modules = {

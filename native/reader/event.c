@@ -86,6 +86,17 @@ const char *hitrace__outcome_name(enum hitrace__outcome outcome) {
   return names[outcome];
 }
 
+struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice) {
+  struct hitrace__text fields = slice->begin.fields;
+  struct hitrace__attribute attribute;
+  while (hitrace__next_attribute(&fields, &attribute)) {
+    if (hitrace__text_equal(attribute.key, hitrace__text_of("url.path"))) {
+      return attribute.string;
+    }
+  }
+  return (struct hitrace__text){0};
+}
+
 const char *hitrace__kind_name(const struct hitrace__event *event) {
   static const char *const slices[] = {NULL, "server", "client", "producer",
                                        "consumer"};

@@ -6,6 +6,7 @@
 #ifndef HITRACE_READER_EVENT_H
 #define HITRACE_READER_EVENT_H
 
+#include "core/log_escape.h"
 #include "reader/process.h"
 #include "reader/text.h"
 
@@ -23,6 +24,9 @@ enum hitrace__read_type {
   HITRACE__READ_NO_END,
 };
 
+/* Hex digits of a slice id, and of each half of a trace id. */
+enum { HITRACE__WORD_DIGITS = 16 };
+
 struct hitrace__trace_id {
   uint64_t high, low;
 };
@@ -37,6 +41,11 @@ struct hitrace__read_id {
   uint8_t trace_flags; /* the W3C byte */
   bool valid;
 };
+
+/* Whether its trace id has more to it than its chain id. */
+static inline bool hitrace__is_foreign(const struct hitrace__read_id *id) {
+  return id->trace.high != 0 || id->trace.low != id->chain;
+}
 
 struct hitrace__slice;
 
@@ -138,6 +147,9 @@ struct hitrace__attribute {
 bool hitrace__next_attribute(struct hitrace__text *fields,
                              struct hitrace__attribute *attribute);
 
+/* The `url.path` of an HTTP request's slice, or an empty text. */
+struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice);
+
 /* "server" and so on for an async begin, "submit" and so on for a link, or
  * NULL for an internal slice and anything else. */
 const char *hitrace__kind_name(const struct hitrace__event *event);
@@ -158,6 +170,22 @@ static inline const struct hitrace__read_id *hitrace__event_id(
 static inline bool hitrace__closes_slice(const struct hitrace__event *event) {
   return event->slice != NULL && event->type != HITRACE__READ_BEGIN &&
          event->type != HITRACE__READ_ASYNC_BEGIN;
+}
+
+/* True for a log line or an app event. */
+static inline bool hitrace__is_message(const struct hitrace__event *event) {
+  return event->type == HITRACE__READ_LOG ||
+         event->type == HITRACE__READ_APP_EVENT;
+}
+
+/* Whether the program chose the slice's task id, and so would know it. */
+static inline bool hitrace__has_task_id(const struct hitrace__slice *slice) {
+  return slice->async && !slice->begin.own_task && !slice->begin.tracepoint;
+}
+
+/* Never negative, even between the times of a damaged file. */
+static inline uint64_t hitrace__elapsed(int64_t from_ns, int64_t to_ns) {
+  return to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
 }
 
 #endif

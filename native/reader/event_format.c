@@ -6,25 +6,11 @@
 #include "reader/export.h"
 #include "reader/json.h"
 
-#define MAX_SAFE_INTEGER ((INT64_C(1) << 53) - 1)
-
-static void put_number(struct hitrace__output *out, const char *key,
-                       int64_t value) {
-  hitrace__json_key(out, key);
-  hitrace__put_int(out, value);
-}
-
 static void put_integer(struct hitrace__output *out, int64_t value) {
-  const bool safe = value >= -MAX_SAFE_INTEGER && value <= MAX_SAFE_INTEGER;
+  const bool safe = hitrace__is_safe_integer(value);
   if (!safe) hitrace__put(out, "{\"bigint\":\"");
   hitrace__put_int(out, value);
   if (!safe) hitrace__put(out, "\"}");
-}
-
-static void put_string(struct hitrace__output *out, const char *key,
-                       struct hitrace__text text) {
-  hitrace__json_key(out, key);
-  hitrace__put_json(out, text);
 }
 
 static void put_slice(struct hitrace__output *out,
@@ -37,7 +23,7 @@ static void put_slice(struct hitrace__output *out,
     put_integer(out, event->value.integer);
   }
   if (hitrace__closes_slice(event)) {
-    put_number(out, "duration", slice->end_ns - slice->begin.time_ns);
+    hitrace__json_int(out, "duration", slice->end_ns - slice->begin.time_ns);
   }
   if (event->failed) hitrace__put(out, ",\"failed\":true");
   hitrace__json_text(out, "error", details->error);
@@ -64,14 +50,14 @@ static void put_particulars(struct hitrace__output *out,
       put_counter(out, event);
       break;
     case HITRACE__READ_LOG:
-      put_number(out, "domain", (uint32_t)event->value.bits);
-      put_string(out, "tag", event->name);
-      put_string(out, "message", details.text);
+      hitrace__json_int(out, "domain", (uint32_t)event->value.bits);
+      hitrace__json_name(out, "tag", event->name);
+      hitrace__json_name(out, "message", details.text);
       break;
     case HITRACE__READ_APP_EVENT:
-      put_string(out, "domain", details.category);
-      put_number(out, "eventType", (uint32_t)event->value.bits);
-      put_string(out, "params", details.text);
+      hitrace__json_name(out, "domain", details.category);
+      hitrace__json_int(out, "eventType", (uint32_t)event->value.bits);
+      hitrace__json_name(out, "params", details.text);
       break;
     case HITRACE__READ_LINK:
       if (event->detail >= HITRACE__LINK_PARENT) {
@@ -99,25 +85,25 @@ static void put_event(void *state, const struct hitrace__event *event,
   hitrace__put(out, "{\"type\":\"");
   hitrace__put(out, types[event->type]);
   hitrace__put_char(out, '"');
-  put_string(out, "name",
-             event->slice != NULL ? event->slice->name : event->name);
+  hitrace__json_name(out, "name",
+                     event->slice != NULL ? event->slice->name : event->name);
   hitrace__put(out, ",\"time\":\"");
   hitrace__put_int(out, event->time_ns + *(int64_t *)state);
   hitrace__put_char(out, '"');
-  put_number(out, "pid", event->source->process->pid);
-  put_number(out, "tid", event->thread->tid);
-  put_number(out, "processKey", event->source->index);
-  put_number(out, "level",
-             event->type == HITRACE__READ_LOG ? hitrace__log_level(event)
-                                              : event->level);
+  hitrace__json_int(out, "pid", event->source->process->pid);
+  hitrace__json_int(out, "tid", event->thread->tid);
+  hitrace__json_int(out, "processKey", event->source->index);
+  hitrace__json_int(out, "level",
+                    event->type == HITRACE__READ_LOG ? hitrace__log_level(event)
+                                                     : event->level);
   hitrace__json_hex(out, "chainId", event->id.chain, 0);
-  put_number(out, "spanId", event->id.span);
-  put_number(out, "parentSpanId", event->id.parent_span);
-  put_number(out, "flags", event->id.flags);
+  hitrace__json_int(out, "spanId", event->id.span);
+  hitrace__json_int(out, "parentSpanId", event->id.parent_span);
+  hitrace__json_int(out, "flags", event->id.flags);
   if (event->id.valid) hitrace__json_trace_id(out, "traceId", event->id.trace);
   hitrace__json_slice_id(out, "parentSliceId", event->parent_id);
   if (event->cut) hitrace__put(out, ",\"truncated\":true");
-  if (kind != NULL) put_string(out, "kind", hitrace__text_of(kind));
+  if (kind != NULL) hitrace__json_name(out, "kind", hitrace__text_of(kind));
   put_particulars(out, event);
   hitrace__put(out, "},");
 }

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* A step also ends after so many events, so that progress can be shown. */
-enum { PIECE_SIZE = 256 * 1024, MAX_STEP_EVENTS = 100000 };
+enum { PIECE_SIZE = 256 * 1024 };
 
 bool hitrace__export_start(struct hitrace__export *job,
                            const struct hitrace__format *format,
@@ -20,13 +19,13 @@ bool hitrace__export_start(struct hitrace__export *job,
 void hitrace__export_step(struct hitrace__export *job,
                           struct hitrace__reader *reader) {
   const size_t limit = job->out.size + PIECE_SIZE;
-  for (int i = 0; i < MAX_STEP_EVENTS && job->out.size < limit; i++) {
+  for (int i = 0; i < HITRACE__STEP_EVENTS && job->out.size < limit; i++) {
     if (job->done || job->out.failed) return;
-    const struct hitrace__event *event = hitrace__reader_next(reader);
-    job->done = event == NULL;
+    const struct hitrace__event *event = NULL;
+    job->done = !hitrace__reader_step(reader, &event);
     if (event != NULL) {
       job->format->event(job->state, event, &job->out);
-    } else if (job->format->finish != NULL) {
+    } else if (job->done && job->format->finish != NULL) {
       job->format->finish(job->state, &job->out);
     }
   }

@@ -8,25 +8,18 @@
 
 void hitrace__handovers_init(struct hitrace__handovers *handovers) {
   handovers->failed = false;
-  hitrace__map_init(&handovers->starts[0], sizeof(struct hitrace__moment));
-  hitrace__map_init(&handovers->starts[1], sizeof(struct hitrace__moment));
+  hitrace__recent_init(&handovers->starts, sizeof(struct hitrace__moment),
+                       HITRACE__REMEMBERED_SPANS);
 }
 
 void hitrace__handovers_free(struct hitrace__handovers *handovers) {
-  hitrace__map_free(&handovers->starts[0]);
-  hitrace__map_free(&handovers->starts[1]);
+  hitrace__recent_free(&handovers->starts);
 }
 
 static void remember(struct hitrace__handovers *handovers, uint64_t scope,
                      uint64_t number, const struct hitrace__event *event) {
-  struct hitrace__map *starts = handovers->starts;
-  if (starts[0].count >= HITRACE__REMEMBERED_SPANS) {
-    const struct hitrace__map forgotten = starts[1];
-    starts[1] = starts[0];
-    starts[0] = forgotten;
-    hitrace__map_clear(&starts[0]);
-  }
-  struct hitrace__moment *start = hitrace__map_put(&starts[0], scope, number);
+  struct hitrace__moment *start =
+      hitrace__recent_put(&handovers->starts, scope, number);
   handovers->failed |= start == NULL;
   if (start == NULL) return;
   *start = (struct hitrace__moment){event->thread, event->time_ns};
@@ -55,9 +48,7 @@ const struct hitrace__moment *hitrace__follow_handovers(
     default:
       return NULL;
   }
-  const struct hitrace__map *starts = handovers->starts;
   const struct hitrace__moment *start =
-      hitrace__map_get(&starts[0], scope, number);
-  if (start == NULL) start = hitrace__map_get(&starts[1], scope, number);
+      hitrace__recent_get(&handovers->starts, scope, number);
   return start != NULL && start->thread != event->thread ? start : NULL;
 }

@@ -3,7 +3,7 @@
 #define HITRACE_READER_HANDOVERS_H
 
 #include "reader/event.h"
-#include "reader/map.h"
+#include "reader/recent.h"
 
 struct hitrace__moment {
   const struct hitrace__thread *thread;
@@ -11,8 +11,7 @@ struct hitrace__moment {
 };
 
 struct hitrace__handovers {
-  /* Where recent ones start, in two generations so that it is bounded. */
-  struct hitrace__map starts[2];
+  struct hitrace__recent starts;
   bool failed; /* out of memory */
 };
 

@@ -16,13 +16,36 @@ static inline void hitrace__json_key(struct hitrace__output *out,
   hitrace__put(out, "\":");
 }
 
-/* Leaves out an empty one. */
+static inline void hitrace__json_name(struct hitrace__output *out,
+                                      const char *key,
+                                      struct hitrace__text text) {
+  hitrace__json_key(out, key);
+  hitrace__put_json(out, text);
+}
+
+/* The same, but leaves out an empty one. */
 static inline void hitrace__json_text(struct hitrace__output *out,
                                       const char *key,
                                       struct hitrace__text text) {
-  if (text.size == 0) return;
+  if (text.size != 0) hitrace__json_name(out, key, text);
+}
+
+static inline void hitrace__json_count(struct hitrace__output *out,
+                                       const char *key, uint64_t count) {
   hitrace__json_key(out, key);
-  hitrace__put_json(out, text);
+  hitrace__put_uint(out, count);
+}
+
+static inline void hitrace__json_int(struct hitrace__output *out,
+                                     const char *key, int64_t value) {
+  hitrace__json_key(out, key);
+  hitrace__put_int(out, value);
+}
+
+/* Whether a double holds it, and no other integer, exactly. */
+static inline bool hitrace__is_safe_integer(int64_t value) {
+  const int64_t limit = INT64_C(1) << 53;
+  return value > -limit && value < limit;
 }
 
 void hitrace__json_hex(struct hitrace__output *out, const char *key,
@@ -42,5 +65,18 @@ void hitrace__json_attributes(struct hitrace__output *out,
                               const struct hitrace__text *fields, size_t count,
                               void (*put_integer)(struct hitrace__output *,
                                                   int64_t));
+
+/* Opens an object in an array, after a comma if one is needed. */
+void hitrace__json_row(struct hitrace__output *out);
+/* "process" and "pid". */
+void hitrace__json_process(struct hitrace__output *out,
+                           const struct hitrace__process *process);
+/* Those, and "thread" and "tid". */
+void hitrace__json_thread(struct hitrace__output *out,
+                          const struct hitrace__thread *thread);
+
+/* "args", as arguments.h has them. */
+void hitrace__json_arguments(struct hitrace__output *out,
+                             const struct hitrace__event *event);
 
 #endif

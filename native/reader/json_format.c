@@ -1,9 +1,8 @@
 /* Chrome trace JSON. A slice is written when it closes, since its end can
  * rename it, and the format needs no order. */
-#include "core/format.h"
 #include "reader/export.h"
+#include "reader/handovers.h"
 #include "reader/json.h"
-#include "reader/json_arguments.h"
 #include "reader/map.h"
 
 enum { NS_PER_US = 1000, LEAD_IN_NS = 1000000 };
@@ -14,20 +13,14 @@ enum { NS_PER_US = 1000, LEAD_IN_NS = 1000000 };
 struct state {
   int64_t origin_ns;
   struct hitrace__map threads;
-  /* Where recent hand-overs start, in two generations so that it is bounded. */
-  struct hitrace__map starts[2];
+  struct hitrace__handovers handovers;
   uint64_t flows;
   bool started;
 };
 
-struct moment {
-  const struct hitrace__thread *thread;
-  int64_t time_ns;
-};
-
 static void put_us(struct hitrace__output *out, int64_t from_ns,
                    int64_t to_ns) {
-  const uint64_t ns = to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
+  const uint64_t ns = hitrace__elapsed(from_ns, to_ns);
   hitrace__put_uint(out, ns / NS_PER_US);
   hitrace__put_char(out, '.');
   hitrace__put_padded(out, ns % NS_PER_US, 3, '0');
@@ -36,7 +29,7 @@ static void put_us(struct hitrace__output *out, int64_t from_ns,
 /* Leaves the object open. */
 static void put_head(struct state *state, struct hitrace__output *out,
                      char phase, const char *category,
-                     struct hitrace__text name, struct moment at) {
+                     struct hitrace__text name, struct hitrace__moment at) {
   hitrace__put(out, state->started ? ",\n" : "\n");
   state->started = true;
   hitrace__put(out, "{\"ph\":\"");
@@ -53,15 +46,15 @@ static void put_head(struct state *state, struct hitrace__output *out,
   put_us(out, state->origin_ns, at.time_ns);
 }
 
-static struct moment moment_of(const struct hitrace__event *event) {
-  return (struct moment){event->thread, event->time_ns};
+static struct hitrace__moment moment_of(const struct hitrace__event *event) {
+  return (struct hitrace__moment){event->thread, event->time_ns};
 }
 
 static void put_label(struct state *state, struct hitrace__output *out,
                       const struct hitrace__thread *thread, const char *kind,
                       const char *label) {
   put_head(state, out, 'M', "__metadata", hitrace__text_of(kind),
-           (struct moment){thread, state->origin_ns});
+           (struct hitrace__moment){thread, state->origin_ns});
   hitrace__put(out, ",\"args\":{\"name\":");
   hitrace__put_json(out, hitrace__text_of(label));
   hitrace__put(out, "}}");
@@ -102,11 +95,11 @@ static void put_slice(struct state *state, struct hitrace__output *out,
     hitrace__put(out, ",\"dur\":");
     put_us(out, begin->time_ns, slice->end_ns);
   }
-  hitrace__put_json_arguments(out, end);
+  hitrace__json_arguments(out, end);
   hitrace__put_char(out, '}');
   if (!slice->async) return;
   put_head(state, out, 'e', TIMING_CATEGORY, slice->name,
-           (struct moment){begin->thread, slice->end_ns});
+           (struct hitrace__moment){begin->thread, slice->end_ns});
   put_id(out, slice->id);
   hitrace__put(out, ",\"args\":{}}");
 }
@@ -130,27 +123,14 @@ static void put_instant(struct state *state, struct hitrace__output *out,
                                         : event->name;
   put_head(state, out, 'I', TIMING_CATEGORY, name, moment_of(event));
   hitrace__put(out, ",\"s\":\"t\"");
-  hitrace__put_json_arguments(out, event);
+  hitrace__json_arguments(out, event);
   hitrace__put_char(out, '}');
-}
-
-static void remember(struct state *state, struct hitrace__output *out,
-                     struct hitrace__key key,
-                     const struct hitrace__event *event) {
-  if (state->starts[0].count >= HITRACE__REMEMBERED_SPANS) {
-    const struct hitrace__map forgotten = state->starts[1];
-    state->starts[1] = state->starts[0];
-    state->starts[0] = forgotten;
-    hitrace__map_clear(&state->starts[0]);
-  }
-  struct moment *start = hitrace__map_put(&state->starts[0], key.a, key.b);
-  if (start != NULL) *start = moment_of(event);
-  out->failed |= start == NULL;
 }
 
 /* A flow binds to a sync slice, so each of its ends gets an empty one. */
 static void put_flow_end(struct state *state, struct hitrace__output *out,
-                         char phase, const char *name, struct moment at) {
+                         char phase, const char *name,
+                         struct hitrace__moment at) {
   put_head(state, out, 'X', "hitrace.flow", hitrace__text_of(name), at);
   hitrace__put(out, ",\"dur\":0,\"args\":{}}");
   put_head(state, out, phase, "hitrace.flow", hitrace__text_of("flow"), at);
@@ -160,48 +140,26 @@ static void put_flow_end(struct state *state, struct hitrace__output *out,
 }
 
 static void put_flow(struct state *state, struct hitrace__output *out,
-                     struct hitrace__key key,
                      const struct hitrace__event *event) {
-  const struct moment *start =
-      hitrace__map_get(&state->starts[0], key.a, key.b);
-  if (start == NULL) start = hitrace__map_get(&state->starts[1], key.a, key.b);
-  if (start == NULL || start->thread == event->thread) return;
+  const struct hitrace__moment *start =
+      hitrace__follow_handovers(&state->handovers, event);
+  out->failed |= state->handovers.failed;
+  if (start == NULL) return;
   state->flows++;
   put_flow_end(state, out, 's', "hand over", *start);
   put_flow_end(state, out, 'f', "take over", moment_of(event));
-}
-
-/* No process has this index, so these never meet the keys of tasks. */
-static struct hitrace__key slice_key(uint64_t id) {
-  return (struct hitrace__key){UINT64_MAX, id};
-}
-
-static void follow_link(struct state *state, struct hitrace__output *out,
-                        const struct hitrace__event *link) {
-  const struct hitrace__key task = {link->source->process->index,
-                                    link->value.bits};
-  if (link->detail == HITRACE__LINK_SUBMIT) remember(state, out, task, link);
-  if (link->detail == HITRACE__LINK_RUN) put_flow(state, out, task, link);
-  if (link->detail == HITRACE__LINK_PARENT ||
-      link->detail == HITRACE__LINK_FOLLOWS) {
-    put_flow(state, out, slice_key(link->value.bits), link);
-  }
 }
 
 static void put_event(void *opaque, const struct hitrace__event *event,
                       struct hitrace__output *out) {
   struct state *state = opaque;
   introduce(state, out, event->thread);
+  put_flow(state, out, event);
   if (hitrace__closes_slice(event)) {
     put_slice(state, out, event);
-  } else if (event->slice != NULL && event->own_task && event->id.valid) {
-    remember(state, out, slice_key(event->slice->id), event);
   } else if (event->type == HITRACE__READ_COUNTER) {
     put_counter(state, out, event);
-  } else if (event->type == HITRACE__READ_LINK) {
-    follow_link(state, out, event);
-  } else if (event->type == HITRACE__READ_LOG ||
-             event->type == HITRACE__READ_APP_EVENT) {
+  } else if (hitrace__is_message(event)) {
     put_instant(state, out, event);
   }
 }
@@ -210,8 +168,7 @@ static void start(void *opaque, const struct hitrace__reader *reader,
                   struct hitrace__output *out) {
   struct state *state = opaque;
   hitrace__map_init(&state->threads, 0);
-  hitrace__map_init(&state->starts[0], sizeof(struct moment));
-  hitrace__map_init(&state->starts[1], sizeof(struct moment));
+  hitrace__handovers_init(&state->handovers);
   /* Counting from near the start keeps nanoseconds exact in a double. DevTools
    * takes a time of 0 for none, so the origin is a little earlier. */
   const struct hitrace__overview overview = hitrace__reader_overview(reader);
@@ -230,8 +187,7 @@ static void finish(void *state, struct hitrace__output *out) {
 static void release(void *opaque) {
   struct state *state = opaque;
   hitrace__map_free(&state->threads);
-  hitrace__map_free(&state->starts[0]);
-  hitrace__map_free(&state->starts[1]);
+  hitrace__handovers_free(&state->handovers);
 }
 
 const struct hitrace__format hitrace__json_format = {

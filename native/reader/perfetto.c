@@ -226,7 +226,8 @@ static void put_counter(struct state *state, struct hitrace__output *out,
   const struct hitrace__process *process = event->thread->process;
   const uint64_t uuid = uuid_of(
       COUNTER, hitrace__mix(hitrace__text_hash(event->name) + process->index));
-  if (is_new(state, out, uuid)) put_named_track(out, uuid, process, event->name);
+  if (is_new(state, out, uuid))
+    put_named_track(out, uuid, process, event->name);
   const struct packet packet =
       open_event(out, TYPE_COUNTER, uuid, event->time_ns);
   if (event->real) {
@@ -281,8 +282,7 @@ static void put_event(void *opaque, const struct hitrace__event *event,
     put_slice_event(state, out, event);
   } else if (event->type == HITRACE__READ_COUNTER) {
     put_counter(state, out, event);
-  } else if (event->type == HITRACE__READ_LOG ||
-             event->type == HITRACE__READ_APP_EVENT) {
+  } else if (hitrace__is_message(event)) {
     put_instant(out, event);
   }
 }

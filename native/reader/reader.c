@@ -140,13 +140,24 @@ static const struct hitrace__event *next_candidate(
   return &slice->info.begin;
 }
 
+bool hitrace__reader_step(struct hitrace__reader *reader,
+                          const struct hitrace__event **event) {
+  *event = next_candidate(reader);
+  if (*event == NULL) return false;
+  if (passes(reader, *event)) {
+    reader->overview.events_passed++;
+  } else {
+    *event = NULL;
+  }
+  return true;
+}
+
 const struct hitrace__event *hitrace__reader_next(
     struct hitrace__reader *reader) {
   const struct hitrace__event *event = NULL;
-  do {
-    event = next_candidate(reader);
-  } while (event != NULL && !passes(reader, event));
-  if (event != NULL) reader->overview.events_passed++;
+  while (hitrace__reader_step(reader, &event)) {
+    if (event != NULL) break;
+  }
   return event;
 }
 

@@ -21,6 +21,8 @@ enum {
   /* A span is remembered while it has an open slice, and until this many
    * others have been used since. After that its slices can lack a parent. */
   HITRACE__REMEMBERED_SPANS = 90000,
+  /* A long job returns after this many, so that progress can be shown. */
+  HITRACE__STEP_EVENTS = 100000,
 };
 
 /* Zero gives the defaults. */
@@ -78,11 +80,16 @@ void hitrace__reader_filter(struct hitrace__reader *reader,
 const struct hitrace__event *hitrace__reader_next(
     struct hitrace__reader *reader);
 
-/* When following: after the events at hand, looks for
- * new files, new events and dead processes. The last few milliseconds of live
- * files wait for the next refresh, so that threads merge in order. With `last`
- * nothing waits, the open slices of live processes get NO_END, and there can
- * be no further refresh. */
+/* For a caller that must not be kept waiting by the filter: looks at one event
+ * only, and sets `*event` to NULL if it does not pass. False if there is none.
+ */
+bool hitrace__reader_step(struct hitrace__reader *reader,
+                          const struct hitrace__event **event);
+
+/* When following: after the events at hand, looks for new files, new events and
+ * dead processes. The last few milliseconds of live files wait for the next
+ * refresh, so that threads merge in order. With `last` nothing waits, the open
+ * slices of live processes get NO_END, and there can be no further refresh. */
 void hitrace__reader_refresh(struct hitrace__reader *reader, bool last);
 
 /* Writes the position after the latest event, as ASCII text: for each file and

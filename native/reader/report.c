@@ -5,13 +5,14 @@
 #include "reader/report_chains.h"
 #include "reader/report_totals.h"
 
-enum { CHAIN_DIGITS = 15, URGENCY_SHIFT = 62 };
+enum { URGENCY_SHIFT = 62 };
 
 /* How much of an open slice its children have covered. */
 struct cover {
   uint64_t ns;
   int64_t since_ns;
-  uint64_t open_children;
+  uint32_t open_children;
+  bool has_unfinished_child;
 };
 
 struct report {
@@ -22,7 +23,7 @@ struct report {
   struct hitrace__totals totals;
   struct hitrace__chains chains;
   struct hitrace__ranking unfinished;
-  uint64_t lost_ends;
+  uint64_t events, lost_ends;
 };
 
 /* Returns `id`, or 0 if that slice is not open. */
@@ -83,20 +84,32 @@ static uint64_t uncover(struct report *report,
 }
 
 /* Behind a stuck thread, any number of older requests can be waiting. So what
- * a thread began last comes first, then what is on a stack, then the oldest. */
+ * a thread began last comes first, then what is on a stack, then what waits for
+ * no other slice. */
+static uint64_t urgency_of(struct report *report,
+                           const struct hitrace__slice *slice) {
+  const uint64_t *latest = latest_of(report, slice->begin.thread);
+  if (latest != NULL && *latest == slice->id) return 3;
+  if (!slice->async) return 2;
+  const struct cover *cover = hitrace__map_get(&report->covers, slice->id, 0);
+  return cover == NULL ||
+         (cover->open_children == 0 && !cover->has_unfinished_child);
+}
+
 static void list_unfinished(struct report *report,
                             const struct hitrace__slice *slice) {
   const struct hitrace__event *begin = &slice->begin;
-  const uint64_t *latest = latest_of(report, begin->thread);
-  const uint64_t urgency =
-      latest != NULL && *latest == slice->id ? 2 : !slice->async;
+  struct cover *parent = hitrace__map_get(&report->covers, begin->parent_id, 0);
+  if (parent != NULL) parent->has_unfinished_child = true;
+  const uint64_t urgency = urgency_of(report, slice);
   const uint64_t age_ns = hitrace__elapsed(begin->time_ns, slice->end_ns);
   struct hitrace__output *row = hitrace__ranking_offer(
       &report->unfinished, urgency << URGENCY_SHIFT | age_ns);
   if (row == NULL) return;
   hitrace__json_name(row, "name", slice->name);
+  hitrace__json_text(row, "path", hitrace__request_path(slice));
   if (begin->id.valid) {
-    hitrace__json_hex(row, "chainId", begin->id.chain, CHAIN_DIGITS);
+    hitrace__json_hex(row, "chainId", begin->id.chain, HITRACE__CHAIN_DIGITS);
   }
   hitrace__json_thread(row, begin->thread);
   hitrace__json_count(row, "startNs",
@@ -111,14 +124,15 @@ static void list_unfinished(struct report *report,
 
 static struct hitrace__self_time close_slice(
     struct report *report, const struct hitrace__slice *slice) {
+  const bool is_lost = slice->outcome == HITRACE__OUTCOME_END_LOST;
+  const bool has_ended = slice->outcome == HITRACE__OUTCOME_ENDED;
+  if (!is_lost && !has_ended) list_unfinished(report, slice);
   struct hitrace__self_time self = {.ns = uncover(report, slice)};
-  if (slice->outcome == HITRACE__OUTCOME_ENDED) {
+  if (has_ended) {
     self.name = hitrace__total_slice(&report->totals, slice, self.ns);
-  } else if (slice->outcome == HITRACE__OUTCOME_END_LOST) {
+  } else if (is_lost) {
     report->lost_ends++;
     self.ns = 0;
-  } else {
-    list_unfinished(report, slice);
   }
   return self;
 }
@@ -127,6 +141,7 @@ static void take_event(void *state, const struct hitrace__event *event,
                        struct hitrace__output *out) {
   struct report *report = state;
   struct hitrace__self_time self = {0};
+  report->events += event->type != HITRACE__READ_NO_END;
   if (event->time_ns > report->last_ns) report->last_ns = event->time_ns;
   if (hitrace__closes_slice(event)) {
     self = close_slice(report, event->slice);
@@ -135,8 +150,7 @@ static void take_event(void *state, const struct hitrace__event *event,
   } else if (event->type == HITRACE__READ_COUNTER) {
     hitrace__total_counter(&report->totals, event);
     return;
-  } else if (event->type != HITRACE__READ_LOG &&
-             event->type != HITRACE__READ_APP_EVENT) {
+  } else if (!hitrace__is_message(event)) {
     return;
   }
   hitrace__chains_take(&report->chains, event, self);
@@ -158,6 +172,7 @@ static void finish(void *state, struct hitrace__output *out) {
   hitrace__put_char(out, '{');
   hitrace__json_count(out, "durationNs",
                       hitrace__elapsed(report->origin_ns, report->last_ns));
+  hitrace__json_count(out, "events", report->events);
   hitrace__json_count(out, "lostEnds", report->lost_ends);
   hitrace__put_totals(out, &report->totals);
   hitrace__put_chains(out, &report->chains);

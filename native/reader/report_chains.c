@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { CHAIN_DIGITS = 15, MAX_LABEL_SIZE = 200 };
+enum { MAX_LABEL_SIZE = 200 };
 
 struct label {
   size_t size;
@@ -12,9 +12,10 @@ struct label {
 struct chain {
   int64_t first_ns, last_ns;
   uint64_t root_id; /* its first slice, which names it */
-  struct label *name;
+  struct label *name, *path;
   struct label *failed_slice, *error; /* of the first failure */
   struct hitrace__self_time most;
+  struct label *most_name; /* holds `most.name` if nothing else does */
   uint32_t slices, open;
   enum hitrace__outcome outcome; /* OPEN only in a new entry */
 };
@@ -41,6 +42,8 @@ static struct hitrace__text text_of(const struct label *label) {
 
 static void free_labels(struct chain *chain) {
   free(chain->name);
+  free(chain->path);
+  free(chain->most_name);
   free(chain->failed_slice);
   free(chain->error);
 }
@@ -70,8 +73,9 @@ void hitrace__chains_free(struct hitrace__chains *chains) {
 static void put_chain(struct hitrace__output *row, uint64_t id,
                       const struct chain *chain, int64_t origin_ns) {
   if (row == NULL) return;
-  hitrace__json_hex(row, "chainId", id, CHAIN_DIGITS);
+  hitrace__json_hex(row, "chainId", id, HITRACE__CHAIN_DIGITS);
   hitrace__json_name(row, "name", text_of(chain->name));
+  hitrace__json_text(row, "path", text_of(chain->path));
   hitrace__json_count(row, "startNs",
                       hitrace__elapsed(origin_ns, chain->first_ns));
   hitrace__json_count(row, "durationNs",
@@ -147,14 +151,24 @@ static void close_slice(struct hitrace__chains *chains, struct chain *chain,
   const struct hitrace__slice *slice = end->slice;
   chain->open--;
   if (slice->id == chain->root_id && chain->name == NULL) {
+    const struct hitrace__text path = hitrace__request_path(slice);
     chain->name = label_of(chains, slice->name);
+    if (path.size != 0 && chain->path == NULL)
+      chain->path = label_of(chains, path);
   }
   if (slice->failed && chain->failed_slice == NULL) {
     chain->failed_slice = label_of(chains, slice->name);
     free(chain->error);
     chain->error = label_of(chains, hitrace__event_details(end).error);
   }
-  if (self.ns > chain->most.ns) chain->most = self;
+  if (self.ns > chain->most.ns) {
+    chain->most = self;
+    if (self.name.size == 0) {
+      free(chain->most_name);
+      chain->most_name = label_of(chains, slice->name);
+      chain->most.name = text_of(chain->most_name);
+    }
+  }
   /* Running outweighs unfinished, which outweighs a lost end. */
   if (slice->outcome != HITRACE__OUTCOME_ENDED &&
       (chain->outcome == HITRACE__OUTCOME_ENDED ||

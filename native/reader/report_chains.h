@@ -4,7 +4,7 @@
 #define HITRACE_READER_REPORT_CHAINS_H
 
 #include "reader/map.h"
-#include "reader/report_json.h"
+#include "reader/ranking.h"
 
 /* A chain is remembered until at least this many others have had an event. */
 enum { HITRACE__REMEMBERED_CHAINS = 40000 };
@@ -16,7 +16,8 @@ struct hitrace__chains {
   bool failed; /* out of memory */
 };
 
-/* What a slice spent outside its children. The name must last. */
+/* What a slice spent outside its children. `name` is a copy of the slice's that
+ * lasts, or empty if there is none. */
 struct hitrace__self_time {
   struct hitrace__text name;
   uint64_t ns;

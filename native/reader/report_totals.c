@@ -5,8 +5,6 @@
 
 #include "reader/histogram.h"
 
-#define MAX_SAFE_INTEGER ((INT64_C(1) << 53) - 1)
-
 struct slice_total {
   uint64_t total_ns, self_ns, failed;
   struct hitrace__histogram durations;
@@ -137,7 +135,7 @@ static void put_sample(struct hitrace__output *out, const char *key,
     hitrace__json_double(out, sample.real);
     return;
   }
-  const char *quote = fabsl(size_of(sample)) > MAX_SAFE_INTEGER ? "\"" : "";
+  const char *quote = hitrace__is_safe_integer(sample.integer) ? "" : "\"";
   hitrace__put(out, quote);
   hitrace__put_int(out, sample.integer);
   hitrace__put(out, quote);

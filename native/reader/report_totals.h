@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_REPORT_TOTALS_H
 #define HITRACE_READER_REPORT_TOTALS_H
 
+#include "reader/json.h"
 #include "reader/name_table.h"
-#include "reader/report_json.h"
 
 /* Of slices, and of counters. Later ones are lumped together. */
 enum { HITRACE__REPORT_NAMES = 5000 };
@@ -25,7 +25,7 @@ struct hitrace__text hitrace__total_slice(struct hitrace__totals *totals,
                                           const struct hitrace__slice *slice,
                                           uint64_t self_ns);
 void hitrace__total_counter(struct hitrace__totals *totals,
-                            const struct hitrace__event *sample);
+                            const struct hitrace__event *event);
 
 /* Writes "slices", "counters" and "otherCounterSamples". */
 void hitrace__put_totals(struct hitrace__output *out,

@@ -79,7 +79,7 @@ static bool survey_event(struct hitrace__sender *sender,
   struct hitrace__extent only_this = {0};
   struct hitrace__extent *extent =
       sender->criteria.slower_than_ns >= 0
-          ? hitrace__recent_put(&sender->extents, chain)
+          ? hitrace__recent_put(&sender->extents, chain, 0)
           : &only_this;
   return extent != NULL && (!hitrace__watch(&sender->criteria, extent, event) ||
                             hitrace__map_put(&sender->chosen, chain, 0));

@@ -28,10 +28,10 @@ static bool is_due(struct hitrace__sender *sender,
  * that put back, its spans stay in the trace of their parents. */
 static struct hitrace__trace_id trace_of(struct hitrace__sender *sender,
                                          const struct hitrace__read_id *id) {
-  const bool is_foreign = id->trace.high != 0 || id->trace.low != id->chain;
+  const bool is_foreign = hitrace__is_foreign(id);
   struct hitrace__trace_id *known =
-      is_foreign ? hitrace__recent_put(&sender->foreign_traces, id->chain)
-                 : hitrace__recent_get(&sender->foreign_traces, id->chain);
+      is_foreign ? hitrace__recent_put(&sender->foreign_traces, id->chain, 0)
+                 : hitrace__recent_get(&sender->foreign_traces, id->chain, 0);
   if (known == NULL) return id->trace;
   if (is_foreign) *known = id->trace;
   return *known;
@@ -48,7 +48,7 @@ static void open_span(struct hitrace__sender *sender,
   open->due = is_due(sender, begin, slice->id);
   if (begin->parent_id != 0) return;
   const struct hitrace__span_link *origin =
-      hitrace__recent_get(&sender->origins, begin->id.chain);
+      hitrace__recent_get(&sender->origins, begin->id.chain, 0);
   if (origin != NULL) open->follows = *origin;
 }
 
@@ -122,15 +122,10 @@ static void take_link(struct hitrace__sender *sender,
                       const struct hitrace__event *link) {
   if (link->detail != HITRACE__LINK_FOLLOWS) return;
   struct hitrace__span_link *origin =
-      need(sender, hitrace__recent_put(&sender->origins, link->id.chain));
+      need(sender, hitrace__recent_put(&sender->origins, link->id.chain, 0));
   if (origin == NULL) return;
   origin->trace = hitrace__event_details(link).trace;
   origin->id = link->value.bits;
-}
-
-static bool is_note(const struct hitrace__event *event) {
-  return event->type == HITRACE__READ_LOG ||
-         event->type == HITRACE__READ_APP_EVENT;
 }
 
 /* Returns the span that the event completes, if any. */
@@ -138,7 +133,7 @@ static struct hitrace__span *build(struct hitrace__sender *sender,
                                    const struct hitrace__event *event,
                                    struct hitrace__open_span *parent) {
   if (hitrace__closes_slice(event)) return close_span(sender, event);
-  if (is_note(event)) return place_note(sender, event, parent);
+  if (hitrace__is_message(event)) return place_note(sender, event, parent);
   if (event->slice != NULL) open_span(sender, event);
   if (event->type == HITRACE__READ_LINK) take_link(sender, event);
   return NULL;
@@ -154,8 +149,9 @@ void hitrace__sender_take(struct hitrace__sender *sender,
                           const struct hitrace__event *event) {
   if (lost_its_begin(event) && !event->seen) sender->orphan_ends++;
   struct hitrace__open_span *parent =
-      is_note(event) ? hitrace__map_get(&sender->open, event->parent_id, 0)
-                     : NULL;
+      hitrace__is_message(event)
+          ? hitrace__map_get(&sender->open, event->parent_id, 0)
+          : NULL;
   uint64_t chain = hitrace__chain_key(event);
   if (chain == 0 && parent != NULL) chain = parent->trace.low;
   if (chain == 0) return;

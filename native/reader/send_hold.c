@@ -68,7 +68,7 @@ static void leave(struct hitrace__hold *hold, struct hitrace__held_chain *chain,
 
 static void remember(struct hitrace__hold *hold, struct hitrace__recent *set,
                      uint64_t key) {
-  if (hitrace__recent_put(set, key) == NULL) hold->failed = true;
+  if (hitrace__recent_put(set, key, 0) == NULL) hold->failed = true;
 }
 
 static struct hitrace__span_list take_spans(struct hitrace__hold *hold,
@@ -90,7 +90,7 @@ static void drop_spans(struct hitrace__hold *hold,
 static void pass_on(struct hitrace__hold *hold, struct hitrace__span *span) {
   if (!span->remote_parent &&
       hitrace__map_get(hold->open_slices, span->parent_id, 0) == NULL &&
-      hitrace__recent_get(&hold->released_ids, span->parent_id) == NULL) {
+      hitrace__recent_get(&hold->released_ids, span->parent_id, 0) == NULL) {
     span->parent_id = 0;
   }
   if (span->due) {
@@ -158,7 +158,7 @@ static struct hitrace__held_chain *find_chain(struct hitrace__hold *hold,
   }
   chain->key = key;
   chain->kept = hitrace__map_get(&hold->kept_before, key, 0) != NULL ||
-                hitrace__recent_get(&hold->kept_and_idle, key) != NULL;
+                hitrace__recent_get(&hold->kept_and_idle, key, 0) != NULL;
   *known = chain;
   return chain;
 }

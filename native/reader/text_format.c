@@ -10,7 +10,6 @@ enum {
   NAME_WIDTH = 16,
   ID_WIDTH = 7,
   SECONDS_WIDTH = 5,
-  CHAIN_DIGITS = 15,
   CACHED_THREADS = 64,
 };
 
@@ -88,7 +87,7 @@ static void put_name(struct hitrace__output *out,
   hitrace__put(out, "H:");
   if (id->valid) {
     hitrace__put_char(out, '[');
-    hitrace__put_hex(out, id->chain, CHAIN_DIGITS);
+    hitrace__put_hex(out, id->chain, HITRACE__CHAIN_DIGITS);
     hitrace__put_char(out, ',');
     hitrace__put_hex(out, id->span, 0);
     hitrace__put_char(out, ',');

@@ -3,13 +3,10 @@
 #include <stdlib.h>
 
 #include "core/format.h"
-#include "reader/escape.h"
+#include "reader/json.h"
 
 enum {
-  STEP_EVENTS = 100000,
   STEP_TEXT_BYTES = 4 * 1024 * 1024,
-  CHAIN_DIGITS = 15,
-  WORD_DIGITS = 16,
   DOMAIN_DIGITS = 4,
 };
 
@@ -98,17 +95,17 @@ static void put_attributes(struct hitrace__output *out,
 
 static void put_foreign_trace(struct hitrace__output *out,
                               const struct hitrace__read_id *id) {
-  if (id->trace.high == 0 && id->trace.low == id->chain) return;
+  if (!hitrace__is_foreign(id)) return;
   put_label(out, hitrace__text_of("Trace id"));
   hitrace__put_char(out, '"');
-  hitrace__put_hex(out, id->trace.high, WORD_DIGITS);
-  hitrace__put_hex(out, id->trace.low, WORD_DIGITS);
+  hitrace__put_hex(out, id->trace.high, HITRACE__WORD_DIGITS);
+  hitrace__put_hex(out, id->trace.low, HITRACE__WORD_DIGITS);
   hitrace__put_char(out, '"');
 }
 
 static uint32_t chain_text(struct hitrace__view *view, uint64_t chain) {
-  const uint64_t mask = (UINT64_C(1) << 4 * CHAIN_DIGITS) - 1;
-  hitrace__put_hex(&view->scratch, chain & mask, CHAIN_DIGITS);
+  const uint64_t mask = (UINT64_C(1) << 4 * HITRACE__CHAIN_DIGITS) - 1;
+  hitrace__put_hex(&view->scratch, chain & mask, HITRACE__CHAIN_DIGITS);
   return intern_scratch(view);
 }
 
@@ -161,7 +158,7 @@ static void fill_slice(struct hitrace__view *view, struct row *row,
   const char *kind = hitrace__kind_name(begin);
   put_field(out, "Error", hitrace__event_details(end).error);
   if (kind != NULL) put_field(out, "Kind", hitrace__text_of(kind));
-  if (slice->async && !begin->own_task && !begin->tracepoint) {
+  if (hitrace__has_task_id(slice)) {
     put_integer(out, hitrace__text_of("Task id"), begin->value.integer);
   }
   put_field(out, "Category", details.category);
@@ -173,12 +170,11 @@ static void fill_slice(struct hitrace__view *view, struct row *row,
 
 static void fill_counter(struct hitrace__view *view, struct row *row,
                          const struct hitrace__event *event) {
-  const int64_t exact = INT64_C(1) << 53;
   const int64_t integer = event->value.integer;
   row->type = ROW_COUNTER;
   row->name = intern(view, event->name);
   row->end = event->real ? event->value.real : (double)integer;
-  if (!event->real && (integer >= exact || integer <= -exact)) {
+  if (!event->real && !hitrace__is_safe_integer(integer)) {
     put_integer(&view->scratch, hitrace__text_of("Value"), integer);
   }
 }
@@ -250,13 +246,13 @@ static void write_event(struct hitrace__view *view,
 
 bool hitrace__view_survey_step(struct hitrace__view *view,
                                struct hitrace__reader *reader) {
-  for (int i = 0; i < STEP_EVENTS && !view->failed; i++) {
-    const struct hitrace__event *event = hitrace__reader_next(reader);
-    if (event == NULL) {
+  for (int i = 0; i < HITRACE__STEP_EVENTS && !view->failed; i++) {
+    const struct hitrace__event *event = NULL;
+    if (!hitrace__reader_step(reader, &event)) {
       view->failed = !hitrace__view_decide(&view->choice);
       return false;
     }
-    view->failed = !hitrace__view_survey(&view->choice, event);
+    view->failed = event != NULL && !hitrace__view_survey(&view->choice, event);
   }
   return !view->failed;
 }
@@ -264,10 +260,11 @@ bool hitrace__view_survey_step(struct hitrace__view *view,
 bool hitrace__view_write_step(struct hitrace__view *view,
                               struct hitrace__reader *reader) {
   view->origin_ns = hitrace__reader_overview(reader).started_ns;
-  for (int i = 0; i < STEP_EVENTS && view->texts.size < STEP_TEXT_BYTES; i++) {
-    const struct hitrace__event *event = hitrace__reader_next(reader);
-    if (event == NULL) return false;
-    write_event(view, event);
+  for (int i = 0;
+       i < HITRACE__STEP_EVENTS && view->texts.size < STEP_TEXT_BYTES; i++) {
+    const struct hitrace__event *event = NULL;
+    if (!hitrace__reader_step(reader, &event)) return false;
+    if (event != NULL) write_event(view, event);
     view->failed |=
         view->rows.failed || view->texts.failed || view->scratch.failed;
     if (view->failed) return false;

@@ -1,6 +1,5 @@
-#include "reader/json_arguments.h"
+#include "reader/json.h"
 #include "reader/report.h"
-#include "reader/report_json.h"
 
 /* Past the first, only what failed or is still open gets a row. */
 enum { MAX_ROWS = 20000, MAX_URGENT_ROWS = 1000 };
@@ -31,9 +30,12 @@ static void put_row(const struct waterfall *waterfall,
                       hitrace__elapsed(waterfall->origin_ns, first->time_ns));
   hitrace__json_count(out, "end",
                       hitrace__elapsed(waterfall->origin_ns, event->time_ns));
-  hitrace__json_count(out, "processIndex", first->thread->process->index);
+  const struct hitrace__process *process = first->thread->process;
+  hitrace__json_count(out, "processIndex", process->index);
+  hitrace__json_name(out, "service", hitrace__text_of(process->service));
+  hitrace__json_name(out, "host", hitrace__text_of(process->host));
   hitrace__json_thread(out, first->thread);
-  hitrace__put_json_arguments(out, event);
+  hitrace__json_arguments(out, event);
   hitrace__put(out, "},");
 }
 
@@ -58,8 +60,7 @@ static void put_event(void *state, const struct hitrace__event *event,
     close_slice(waterfall, event, out);
   } else if (event->slice != NULL) {
     event->slice->user[0].number = ++waterfall->rows;
-  } else if (event->type == HITRACE__READ_LOG ||
-             event->type == HITRACE__READ_APP_EVENT) {
+  } else if (hitrace__is_message(event)) {
     if (++waterfall->rows <= MAX_ROWS) {
       put_row(waterfall, event, waterfall->rows, out);
     } else {

@@ -71,11 +71,10 @@ static uint64_t read_in_two_goes(size_t first_count) {
 static void search(struct input digits) {
   struct hitrace__reader *reader =
       open_files((struct hitrace__read_options){.skip_parents = true});
-  uint64_t chains[2];
-  const size_t count = hitrace__find_chains(
-      reader, (struct hitrace__text){digits.bytes, digits.size}, chains,
-      COUNT(chains));
-  CHECK(count < 2 || chains[0] != chains[1]);
+  const struct hitrace__text text = {digits.bytes, digits.size};
+  struct hitrace__found_chains found = {0};
+  while (hitrace__find_chains(reader, text, &found)) continue;
+  CHECK(found.count < 2 || found.chains[0] != found.chains[1]);
   close_files(reader);
 }
 

@@ -114,13 +114,16 @@ test('config gives the flags that build and run a C program', async () => {
 });
 
 test('help and the version go to stdout; misuse exits with 2 and names the cause', async () => {
-  assert.match((await succeeds(hitrace(['--help']))).stdout, /config[^]*export[^]*record/);
+  assert.match((await succeeds(hitrace(['--help']))).stdout, /record[^]*export[^]*config/);
   assert.match((await succeeds(hitrace(['export', '-h']))).stdout, /--format FORMAT/);
   assert.equal((await hitrace(['--version'])).stdout, `${require('../../package.json').version}\n`);
   const misuses = [
     [['exprot'], /unknown command "exprot"/],
     [['export', '--frmat'], /unknown option --frmat/],
     [['export', '--format', 'xml'], /unknown format "xml"/],
+    [['export', '-o', 'page.html'], /'hitrace view' writes/],
+    [['export', '.', '--from', '250'], /--from takes a time such as/],
+    [['record', '--gzip', 'true'], /--gzip goes with --otlp/],
     [['export'], /no recording here/],
     [['record'], /nothing to run/],
     [['config'], /--cflags/],

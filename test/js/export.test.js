@@ -85,6 +85,33 @@ test("DevTools' parser loads the JSON, with durations, ids, flows and logs", asy
   assert.deepEqual(UserTimings.performanceMarks.map(({ name }) => name), ['hello']);
 });
 
+test("DevTools' parser follows the JSON's flow into another process", async () => {
+  const program = () => {
+    require('hitrace').hiTraceChain.run('parent', () => {
+      const source = `require('hitrace').hiTraceMeter.trace('child', () => {})`;
+      require('node:child_process').execFileSync(process.execPath, ['-e', source]);
+    });
+  };
+  const env = { NODE_OPTIONS: '--require hitrace/register' };
+  const { dir, events } = await recordedScript(program, { env });
+  const file = scratchPath('.json');
+  await succeeds(hitrace(['export', dir, '-o', file]));
+  const { analyzeTrace } = await import('@paulirish/trace_engine/analyze-trace.mjs');
+  const { flows } = (await analyzeTrace(file)).parsedTrace.data.Flows;
+  const pidOf = (wanted) => events.find(({ name }) => name === wanted).pid;
+  assert.deepEqual(
+    flows.map((flow) => flow.map(({ name, pid }) => [name, pid])),
+    [[['hand over', pidOf('parent')], ['take over', pidOf('child')]]],
+  );
+});
+
+test('an export of no log lines says so', async () => {
+  const dir = scratchPath();
+  writeRecording(dir, [[counter(0, 'queue', 1)]]);
+  const { stdout, stderr } = await succeeds(hitrace(['export', dir, '-f', 'log']));
+  assert.deepEqual([stdout, stderr], ['', 'hitrace: none of the events is a log line\n']);
+});
+
 test('--chain takes an id in every form', async () => {
   const dir = sample();
   const traceId = `00000000000000000${chain.toString(16)}`;

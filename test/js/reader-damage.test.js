@@ -114,7 +114,7 @@ test('a missing or empty directory is an error with a code', async () => {
   fs.mkdirSync(dir);
   assert.throws(() => readRecording(dir), { code: 'ERR_HITRACE_EMPTY' });
   for (const bad of [undefined, '', [], 5]) {
-    assert.throws(() => readRecording(bad), { code: 'ERR_INVALID_ARG_TYPE' });
+    assert.throws(() => readRecording(bad), { code: 'ERR_HITRACE_INVALID_ARGUMENT' });
   }
 });
 

@@ -95,6 +95,7 @@ test('chain takes an id in every form, and explains a wrong one', async () => {
   const forms = [['A92'], [`0x${id}`], [`[${id} 2 1]`], [`[${id}`, '2', '1]']];
   forms.push([id.padStart(32, '0')], [`00-${id.padStart(32, '0')}-00f067aa0ba902b7-01`]);
   for (const words of forms) assert.match(await shown(['chain', ...words, dir]), /^Chain +a92ab/);
+  assert.match(await shown(['chain', dir, id]), /^Chain +a92ab/);
   for (const [args, status, message] of [
     [[], 2, /name a chain/],
     [[dir], 2, /is not a chain id/],
@@ -104,6 +105,57 @@ test('chain takes an id in every form, and explains a wrong one', async () => {
     assert.deepEqual([result.status, result.stdout], [status, '']);
     assert.match(result.stderr, message);
   }
+});
+
+test('a request is shown with its path, unless it has a route, and grouped without', async () => {
+  const program = () => {
+    const http = require('node:http');
+    const server = http.createServer((incoming, response) => {
+      if (incoming.url === '/hang') process.exit();
+      response.writeHead(500).end();
+    });
+    server.listen(0, '127.0.0.1', () => {
+      const { port } = server.address();
+      const get = (path, then) => http.get(`http://127.0.0.1:${port}${path}`, then);
+      get('/bad?key=1', () => require('hitrace').hiTraceChain.run('job', () => get('/hang')));
+    });
+  };
+  const env = { NODE_OPTIONS: '--require hitrace/register', OTEL_SERVICE_NAME: 'shop' };
+  const dir = await recordedBy(program, env);
+  const { failed, slices, unfinished } = await reported(dir);
+  assert.deepEqual([failed.list[0].name, failed.list[0].path], ['GET', '/bad']);
+  assert.ok(slices.some(({ name }) => name === 'GET'));
+  const text = await shown(['report', dir]);
+  assert.match(text, /Unfinished work.*\n.*\n.* GET \/hang [^]*Failed chains.*\n.*\n.* GET \/bad /);
+  const waterfall = await shown(['chain', unfinished.list[0].chainId, dir]);
+  assert.match(waterfall, /GET 127\.0\.0\.1\/hang [^]* GET \/hang [^]*SERVICE.*\n +A +shop /);
+
+  const { titleOf } = require('../../js/reader/wording');
+  assert.equal(titleOf('GET /users/:id', '/users/7'), 'GET /users/:id');
+});
+
+test('unfinished work that waits for nothing else comes first, and takes the blame', async () => {
+  const owner = (at, name, span, parent) =>
+    asyncBegin(at, name, span, { chain, span, parent, own: true, ownsSpan: true });
+  const open = [owner(0, 'request', 1, 0), owner(9, 'query', 2, 1)];
+  const dir = recording([[...open, begin(20, 'later'), end(21)]]);
+  const { unfinished, slowest } = await reported(dir);
+  assert.deepEqual(unfinished.list.map(({ name }) => name), ['query', 'request']);
+  assert.deepEqual([slowest.list[0].mostIn, slowest.list[0].mostInNs], ['query', 91e6]);
+});
+
+test('report keeps to a time range or a chain', async () => {
+  const dir = request();
+  writeRecording(dir, [[begin(30, 'other'), end(31)]]);
+  const kept = async (...args) => {
+    const { events, slices } = JSON.parse(await shown(['report', dir, '--json', ...args]));
+    return [events, ...slices.map(({ name }) => name).sort()].join();
+  };
+  assert.equal(await kept('--from', '25ms', '--to', '1min'), '6,GET /x,other,receive');
+  assert.equal(await kept('--from', '25ms', '--chain', 'a92'), '4,GET /x,receive');
+  const { stdout, stderr } = await succeeds(hitrace(['report', dir, '--from', '1h']));
+  assert.match(stdout, /^Only --from 1h\n0 events/);
+  assert.match(stderr, /has no events in that time range/);
 });
 
 test('R4: overlapping slices of one name last 5 and 4', async () => {

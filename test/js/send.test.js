@@ -98,9 +98,10 @@ describe('hitrace send', { concurrency: 2 }, () => {
     await succeeds(hitrace(['send', dir, '--zipkin', zipkin.url], { env }));
     assert.equal(zipkin.requests[0].url, '/api/v2/spans');
     assert.equal(zipkin.requests[0].headers['x-key'], undefined);
+    const us = (ns) => Number(ns / 1000n);
     assert.deepEqual(
-      zipkin.spans.map((s) => [s.traceId, s.id, s.parentId, s.name, s.timestamp + '', s.tags.error]),
-      spans.map((s) => [s.trace, s.id, s.parent, s.name, `${s.start / 1000n}`, s.status?.message]),
+      zipkin.spans.map((s) => [s.traceId, s.id, s.parentId, s.name, s.timestamp, s.tags.error]),
+      spans.map((s) => [s.trace, s.id, s.parent, s.name, us(s.start), s.status?.message]),
     );
     assert.ok(zipkin.spans.every(({ duration }) => duration >= 1));
   });
@@ -287,7 +288,7 @@ describe('hitrace send', { concurrency: 2 }, () => {
     const { status, stderr } = await run('-o', dir, '--otlp', backend.url);
     assert.equal(status, 7, stderr);
     assert.deepEqual(names(backend.spans.splice(0)), ['fine', 'last']);
-    await run('--otlp', backend.url, '--failed');
+    await run('--otlp', backend.url, '--failed', '--json', '--gzip');
     assert.deepEqual(names(backend.spans), ['last']);
     assert.equal((await run('--failed')).status, 2);
   });

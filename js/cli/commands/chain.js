@@ -1,11 +1,14 @@
 'use strict';
 
+const fs = require('node:fs');
+
+const { titleOf } = require('../../reader/wording');
 const { parseChainId } = require('../chain-id');
 const { CommandError, UsageError } = require('../errors');
-const { openFiltered } = require('../filter');
+const { Selection } = require('../filter');
 const { writeOutput } = require('../output');
 const { findRecordings, reportLosses, reportProblems } = require('../recordings');
-const { readAll, startMsOf } = require('../report/read');
+const { readAll } = require('../report/read');
 const { Terminal } = require('../report/terminal');
 const { arrange, markCriticalPath } = require('../report/tree');
 const { drawWaterfall } = require('../report/waterfall');
@@ -17,6 +20,11 @@ const { drawWaterfall } = require('../report/waterfall');
  * @returns {[string, string[]]} The id and the paths.
  */
 function splitId(words) {
+  // The other commands take the recording first, so a user may well do that here.
+  const final = words[words.length - 1];
+  if (words.length > 1 && fs.existsSync(words[0]) && !fs.existsSync(final) && parseChainId(final)) {
+    return [final, words.slice(0, -1)];
+  }
   const last = words[0].startsWith('[') ? words.findIndex((word) => word.includes(']')) : 0;
   const count = Math.max(0, last) + 1;
   return [words.slice(0, count).join(' '), words.slice(count)];
@@ -37,20 +45,23 @@ module.exports = {
     const [chain, dirs] = splitId(positionals);
     // A wrong id is to be named before any trouble with finding a recording.
     const paths = parseChainId(chain) === undefined ? dirs : findRecordings(dirs);
-    const reader = openFiltered(paths, { chain });
+    const reader = new Selection(paths, { chain }).open();
     try {
       /** @type {any[]} */
       const rows = JSON.parse(`[${readAll(reader, 'waterfall')}]`);
       const { omitted } = rows.pop();
       if (rows.length > 0) {
-        // A slice whose end was lost may have ended at once, so it must not stretch the chain.
-        for (const row of rows) if (row.args.outcome === 'lost') row.end = row.start;
+        for (const row of rows) {
+          // A slice whose end was lost may have ended at once, so it must not stretch the chain.
+          if (row.args.outcome === 'lost') row.end = row.start;
+          row.name = titleOf(row.name, row.args.attributes?.['url.path']);
+        }
         const nodes = arrange(rows);
         markCriticalPath(nodes);
         const terminal = new Terminal(process.stdout);
         const id = rows[0].args.chainId;
         const lines = [
-          ...drawWaterfall(nodes, { startMs: startMsOf(reader), omitted }, terminal),
+          ...drawWaterfall(nodes, { startMs: reader.startMs(), omitted }, terminal),
           ...terminal.next([['export', ...paths, '--chain', id, '-o', 'chain.pftrace']]),
         ];
         await writeOutput([`${lines.join('\n')}\n`]);

@@ -2,53 +2,66 @@
 
 const path = require('node:path');
 
-const { CommandError, UsageError } = require('../errors');
-const { filterOptions, openFiltered } = require('../filter');
+const { UsageError } = require('../errors');
+const { Selection, filterOptions } = require('../filter');
 const { twoColumns } = require('../help');
 const { say } = require('../messages');
-const { listModules, loadModule } = require('../modules');
 const { writeOutput } = require('../output');
 const { showProgress } = require('../progress');
 const { findRecordings, reportLosses, reportProblems } = require('../recordings');
 
 /**
- * @typedef {import('../../reader/reader').Reader} Reader
- *
- * @typedef {object} Format What a file in formats/ exports.
+ * @typedef {object} Format
+ * @property {string} name That of the native format.
  * @property {string} summary
  * @property {string[]} extensions An output file that ends in one chooses this format.
  * @property {boolean} [binary] It is never written to a terminal.
  * @property {boolean} [skipParents] It has no use for the parents of slices.
- * @property {(reader: Reader) => Iterable<Uint8Array | string>} pieces
  */
 
-/** @type {Map<string, Format>} */
-const formats = new Map(listModules('formats').map((name) => [name, loadModule('formats', name)]));
+/** @type {Format[]} The first is the default. */
+const FORMATS = [
+  {
+    name: 'text',
+    summary: "Markers as OpenHarmony's ftrace text",
+    extensions: [],
+    skipParents: true,
+  },
+  {
+    name: 'json',
+    summary: 'Chrome trace JSON, for Perfetto and Chrome DevTools',
+    extensions: ['.json'],
+  },
+  {
+    name: 'perfetto',
+    summary: "Perfetto's protobuf, for ui.perfetto.dev",
+    extensions: ['.pftrace', '.perfetto-trace', '.pb'],
+    binary: true,
+  },
+  {
+    name: 'log',
+    summary: 'The log lines of all processes, in time order',
+    extensions: ['.log'],
+    skipParents: true,
+  },
+];
 
 /** @param {{ format?: string, output?: string }} values */
-function chooseFormat({ format: name, output = '-' }) {
-  const implied = [...formats].find(([, { extensions }]) =>
-    extensions.includes(path.extname(output)),
-  );
-  const format = formats.get(name ?? implied?.[0] ?? 'text');
+function chooseFormat({ format: wanted, output = '-' }) {
+  const extension = path.extname(output).toLowerCase();
+  if (wanted === undefined) {
+    if (extension === '.html') throw new UsageError("'hitrace view' writes the web page");
+    return FORMATS.find(({ extensions }) => extensions.includes(extension)) ?? FORMATS[0];
+  }
+  const format = FORMATS.find(({ name }) => name === wanted);
   if (!format) {
-    throw new UsageError(`unknown format "${name}"; use ${[...formats.keys()].join(', ')}`);
+    const names = FORMATS.map(({ name }) => name).join(', ');
+    throw new UsageError(`unknown format "${wanted}"; use ${names}`);
   }
   if (format.binary && output === '-' && process.stdout.isTTY) {
-    throw new UsageError(`the ${name} format is binary; add -o FILE`);
+    throw new UsageError(`the ${wanted} format is binary; add -o FILE`);
   }
   return format;
-}
-
-/**
- * @param {Format} format
- * @param {Reader} reader
- */
-function* withProgress(format, reader) {
-  for (const piece of format.pieces(reader)) {
-    yield piece;
-    showProgress('Exporting', reader);
-  }
 }
 
 /** @type {import('../main').Command} */
@@ -65,22 +78,26 @@ module.exports = {
     output: { type: 'string', short: 'o', value: 'FILE', help: 'Write here, not to stdout' },
     ...filterOptions,
   },
-  details: `Formats:\n${twoColumns([...formats].map(([name, { summary }]) => [name, summary]))}`,
+  details: `Formats:\n${twoColumns(FORMATS.map(({ name, summary }) => [name, summary]))}`,
 
   async run({ values, positionals }) {
     const format = chooseFormat(values);
-    const paths = findRecordings(positionals);
-    const reader = openFiltered(paths, values, { skipParents: format.skipParents });
+    const selection = new Selection(findRecordings(positionals), values);
+    const reader = selection.open({ skipParents: format.skipParents });
+    let size = 0;
+    function* pieces() {
+      for (const piece of reader.export(format.name)) {
+        size += piece.length;
+        yield piece;
+        showProgress('Exporting', reader);
+      }
+    }
     try {
-      if (!(await writeOutput(withProgress(format, reader), values.output))) return 0;
+      if (!(await writeOutput(pieces(), values.output))) return 0;
       reportLosses(reader);
       const status = reportProblems(reader);
-      if (reader.overview().eventsPassed > 0) return status;
-
-      const ranged = values.from !== undefined || values.to !== undefined;
-      const nothing = `${paths.join(', ')} has no events${ranged ? ' in that time range' : ''}`;
-      if (values.chain !== undefined) throw new CommandError(`${nothing} of chain ${values.chain}`);
-      say(nothing);
+      if (reader.overview().eventsPassed === 0) selection.reportEmpty();
+      else if (format.name === 'log' && size === 0) say('none of the events is a log line');
       return status;
     } finally {
       reader.close();

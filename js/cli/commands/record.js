@@ -6,20 +6,7 @@ const path = require('node:path');
 const { runChild, shareFate } = require('../child');
 const { CommandError, UsageError, causeOf } = require('../errors');
 const { say } = require('../messages');
-const { listModules, loadModule } = require('../modules');
-
-/**
- * @typedef {{ finish(): Promise<number | void> | number | void }} Running `finish` is awaited
- *   after the command has ended. Its exit status counts if the command's was 0.
- *
- * @typedef {object} RecordHook What a file in record-hooks/ exports.
- * @property {Record<string, import('../main').Option>} options
- * @property {(recording: { values: Record<string, any>, dir: string }) =>
- *   Promise<Running | undefined> | Running | undefined} start Called before the command starts.
- */
-
-/** @type {RecordHook[]} */
-const hooks = listModules('record-hooks').map((name) => loadModule('record-hooks', name));
+const { parseSendOptions, sendOptions } = require('../send/options');
 
 /** @returns {string} Such as hitrace-20300131-140500, in local time. */
 function datedName() {
@@ -64,6 +51,14 @@ function recordingEnvironment(dir, ring) {
   };
 }
 
+/** @param {Record<string, any>} values */
+function sendingJob(values) {
+  if (values.otlp !== undefined || values.zipkin !== undefined) return parseSendOptions(values);
+  const stray = Object.keys(sendOptions).find((name) => values[name] !== undefined);
+  if (stray) throw new UsageError(`--${stray} goes with --otlp or --zipkin`);
+  return undefined;
+}
+
 /** @param {string} dir */
 function removeIfEmpty(dir) {
   try {
@@ -74,9 +69,9 @@ function removeIfEmpty(dir) {
 }
 
 /** @param {string} dir */
-async function summarise(dir) {
+function summarise(dir) {
   try {
-    await require('../record-summary').printSummary(dir);
+    require('../report/summary').printSummary(dir);
   } catch (error) {
     // The command's own exit status matters more.
     say(`cannot summarise ${dir}: ${/** @type {Error} */ (error).message}`);
@@ -96,31 +91,31 @@ module.exports = {
       help: 'Record into this directory (default: hitrace-DATE-TIME)',
     },
     ring: { type: 'boolean', help: 'Keep only the latest events, as a flight recorder' },
-    ...Object.assign({}, ...hooks.map(({ options }) => options)),
+    ...sendOptions,
   },
   details: "The exit status is the command's. HITRACE_SIZE_KB and HITRACE_LEVEL are passed on.",
 
   async run({ values, positionals: command }) {
     if (!command[0]) throw new UsageError("nothing to run, as in 'hitrace record -- node app.js'");
+    const job = sendingJob(values);
     const { dir, isNew } = makeDirectory(values.output);
     if (fs.readdirSync(dir).some((name) => name.endsWith('.hitrace'))) {
       say(`${dir} already holds a recording; adding to it`);
     }
 
-    const running = [];
+    const finishSending = job && require('../send/run').sendBeside(dir, job);
     let fate;
-    let hookStatus = 0;
+    let sendStatus;
     try {
-      for (const hook of hooks) running.push(await hook.start({ values, dir }));
       fate = await runChild(command, recordingEnvironment(dir, values.ring)).catch((error) => {
         throw new CommandError(`cannot run ${command[0]}: ${causeOf(error)}`);
       });
     } finally {
-      for (const hook of running) hookStatus = (await hook?.finish()) || hookStatus;
+      sendStatus = await finishSending?.();
       if (!fate && isNew) removeIfEmpty(dir);
     }
-    await summarise(dir);
+    summarise(dir);
     shareFate(fate);
-    return fate.status || hookStatus;
+    return fate.status || sendStatus;
   },
 };

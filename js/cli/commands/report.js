@@ -1,6 +1,6 @@
 'use strict';
 
-const { Reader } = require('../../reader/reader');
+const { Selection, filterOptions } = require('../filter');
 const { writeOutput } = require('../output');
 const { findRecordings, reportProblems } = require('../recordings');
 const { readReport } = require('../report/read');
@@ -11,13 +11,17 @@ const ROWS = 10;
 
 /**
  * @param {import('../report/read').Report} report
- * @param {string[]} paths
+ * @param {Selection} selection
  * @param {number} limit
  */
-function linesOf(report, paths, limit) {
+function linesOf(report, { paths, label }, limit) {
   const terminal = new Terminal(process.stdout);
-  const lines = Object.values(sections).flatMap((section) => section(report, terminal, limit));
+  const lines = [
+    ...(label ? terminal.paragraph(`Only ${label}`, 'yellow') : []),
+    ...Object.values(sections).flatMap((section) => section(report, terminal, limit)),
+  ];
   if (report.events > 0) return [...lines, ...terminal.next(nextCommands(report, paths))];
+  if (label) return lines;
   return [...lines, '', ...terminal.paragraph(`No events were recorded: ${NO_MARKERS}.`)];
 }
 
@@ -32,23 +36,26 @@ function terminalSafeJson(value) {
 /** @type {import('../main').Command} */
 module.exports = {
   summary: 'Show what was slow, what failed and what never finished',
-  usage: 'hitrace report [DIR...] [--all] [--json]',
+  usage: 'hitrace report [DIR...] [--all] [--json] [options]',
   options: {
     all: { type: 'boolean', short: 'a', help: 'Show every name, and up to 100 rows of each list' },
     json: { type: 'boolean', help: 'Write all of it as JSON' },
+    ...filterOptions,
   },
   details: 'The recorded process can be running, stuck or dead.',
 
   async run({ values, positionals }) {
-    const paths = findRecordings(positionals);
-    const reader = new Reader(paths);
+    const selection = new Selection(findRecordings(positionals), values);
+    const reader = selection.open();
     try {
       const report = readReport(reader);
       const text = values.json
         ? terminalSafeJson(report)
-        : linesOf(report, paths, values.all ? Infinity : ROWS).join('\n');
+        : linesOf(report, selection, values.all ? Infinity : ROWS).join('\n');
       await writeOutput([`${text}\n`]);
-      return reportProblems(reader);
+      const status = reportProblems(reader);
+      if (report.events === 0 && selection.label) selection.reportEmpty();
+      return status;
     } finally {
       reader.close();
     }

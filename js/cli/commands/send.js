@@ -2,26 +2,20 @@
 
 const { UsageError } = require('../errors');
 const { findRecordings } = require('../recordings');
-const { parseSendOptions, sendOptions } = require('../send-options');
-
-const { otlp, zipkin, ...choiceOptions } = sendOptions;
+const { parseSendOptions, sendOptions } = require('../send/options');
 
 /** @type {import('../main').Command} */
 module.exports = {
   summary: 'Send a recording to Jaeger, Tempo, Zipkin or an OpenTelemetry Collector',
   usage: 'hitrace send [DIR...] --otlp URL | --zipkin URL [options]',
   options: {
-    otlp,
-    zipkin,
-    json: { type: 'boolean', help: "Use OTLP's JSON, not protobuf" },
-    gzip: { type: 'boolean', help: 'Compress requests' },
+    ...sendOptions,
     follow: { type: 'boolean', short: 'f', help: 'Keep sending; resume after a restart' },
     checkpoint: {
       type: 'string',
       value: 'DIR',
       help: 'Where --follow keeps its place (default: ~/.local/state/hitrace)',
     },
-    ...choiceOptions,
   },
   details: `A chain that meets any of --slower-than, --failed and --sample is sent whole. With none
 of them, everything is. A URL with no path gets /v1/traces or /api/v2/spans.
@@ -36,7 +30,7 @@ Examples:
     const job = parseSendOptions(values);
     // The work is done in C. Once woken, V8's optimisers would take 10 MB and save no time.
     require('node:v8').setFlagsFromString('--no-turbofan --no-maglev');
-    const { sendFollowing, sendOnce } = require('../sending');
+    const { sendFollowing, sendOnce } = require('../send/run');
     if (!values.follow) {
       const stray = ['idle', 'checkpoint'].find((name) => values[name] !== undefined);
       if (stray) throw new UsageError(`--${stray} goes with --follow`);

@@ -3,10 +3,10 @@
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 
+const { counted, grouped, lossesOf } = require('../../reader/wording');
 const { dataBlock, pageStart } = require('../../view/html');
-const { CommandError } = require('../errors');
-const { filterOptions, openFiltered } = require('../filter');
-const { counted, say } = require('../messages');
+const { Selection, filterOptions } = require('../filter');
+const { say } = require('../messages');
 const { writeOutput } = require('../output');
 const { showProgress } = require('../progress');
 const { findRecordings, reportLosses, reportProblems } = require('../recordings');
@@ -20,21 +20,15 @@ const LIMIT = `${counted(MAX_EVENTS, 'event')} and ${MAX_TEXT_MB} MB of text`;
 /**
  * The first of two reads: it finds out what fits.
  *
- * @param {Reader} reader
- * @param {string[]} paths
- * @param {Record<string, string | undefined>} values
+ * @param {Selection} selection
  * @returns {unknown} The native job.
  */
-function survey(reader, paths, values) {
+function survey(selection) {
+  const reader = selection.open({ skipParents: true });
   try {
     const job = reader.addon.startView(MAX_EVENTS, MAX_TEXT_MB * 1e6);
     while (reader.addon.surveyView(reader.handle, job)) showProgress('Reading', reader);
-    if (reader.overview().eventsPassed > 0) return job;
-
-    const ranged = values.from !== undefined || values.to !== undefined;
-    const nothing = `${paths.join(', ')} has no events${ranged ? ' in that time range' : ''}`;
-    if (values.chain !== undefined) throw new CommandError(`${nothing} of chain ${values.chain}`);
-    say(nothing);
+    if (reader.overview().eventsPassed === 0) selection.reportEmpty();
     return job;
   } finally {
     reader.close();
@@ -44,7 +38,7 @@ function survey(reader, paths, values) {
 /** @param {{ kept: number, omitted: number }} totals */
 function describeOmission({ kept, omitted }) {
   return (
-    `${omitted.toLocaleString('en-US')} of ${counted(kept + omitted, 'event')} are left out, as ` +
+    `${grouped(omitted)} of ${counted(kept + omitted, 'event')} are left out, as ` +
     `a page holds ${LIMIT}. It keeps the slowest, failed and unfinished chains. ` +
     'To see others, use --chain, --from or --to.'
   );
@@ -55,14 +49,9 @@ function describeOmission({ kept, omitted }) {
  * @returns {string[]} What the page cannot show, and why. It names no directory.
  */
 function describeLosses(reader) {
-  const notices = reader.files().flatMap(({ name, pid, dropped, overwritten, error }) => {
-    const losses = [
-      error && `stopped recording early: ${error}`,
-      dropped > 0 && `dropped ${counted(dropped, 'event')} for lack of room`,
-      overwritten > 0 && `overwrote its oldest ${counted(overwritten, 'event')}`,
-    ];
-    return losses.filter(Boolean).map((loss) => `${name} (pid ${pid}) ${loss}.`);
-  });
+  const notices = reader
+    .files()
+    .flatMap((file) => lossesOf(file).map((loss) => `${file.name} (pid ${file.pid}) ${loss}.`));
   const { orphanEnds } = reader.overview();
   if (orphanEnds > 0) notices.push(`Not drawn: ${counted(orphanEnds, 'end')} without a begin.`);
   const problems = reader.problems();
@@ -89,7 +78,7 @@ function* pagePieces(reader, job, about, totals) {
   const summary = {
     ...about,
     events: totals.kept,
-    startedMs: Number(reader.overview().startTime / 1000n) / 1000,
+    startedMs: reader.startMs(),
     notices: [...(totals.omitted > 0 ? [describeOmission(totals)] : []), ...describeLosses(reader)],
   };
   yield dataBlock('summary', JSON.stringify(summary));
@@ -115,16 +104,13 @@ past that, it keeps the slowest, failed and unfinished chains.`,
     const paths = findRecordings(positionals);
     const names = paths.map((dir) => path.basename(path.resolve(dir), '.hitrace') || 'hitrace');
     const file = values.output ?? (process.stdout.isTTY ? `${names[0]}.html` : '-');
-    const filter = Object.keys(filterOptions)
-      .filter((option) => values[option] !== undefined)
-      .map((option) => `--${option} ${values[option]}`)
-      .join(' ');
-
-    const job = survey(openFiltered(paths, values, { skipParents: true }), paths, values);
-    const reader = openFiltered(paths, values);
+    const selection = new Selection(paths, values);
+    const job = survey(selection);
+    const reader = selection.open();
     try {
       const totals = { kept: 0, omitted: 0 };
-      const pieces = pagePieces(reader, job, { title: names.join(', '), filter }, totals);
+      const about = { title: names.join(', '), filter: selection.label };
+      const pieces = pagePieces(reader, job, about, totals);
       if (!(await writeOutput(pieces, file))) return 0;
       reportLosses(reader);
       if (totals.omitted > 0) say(describeOmission(totals));

@@ -19,6 +19,7 @@ const { clearProgress, showProgress } = require('../progress');
  * @typedef {object} Chain
  * @property {string} chainId
  * @property {string} name
+ * @property {string} [path]
  * @property {number} startNs
  * @property {number} durationNs
  * @property {number} slices
@@ -29,8 +30,8 @@ const { clearProgress, showProgress } = require('../progress');
  * @property {string} [error]
  *
  * @typedef {{ process: string, pid: number, thread: string, tid: number }} Place
- * @typedef {Place & { name: string, chainId?: string, startNs: number, ageNs: number,
- *   outcome: string, processState: string }} Unfinished
+ * @typedef {Place & { name: string, path?: string, chainId?: string, startNs: number,
+ *   ageNs: number, outcome: string, processState: string }} Unfinished
  * @typedef {{ name: string, process: string, pid: number, count: number }
  *   & Record<'min' | 'max' | 'last', number | string>} Counter
  */
@@ -55,26 +56,21 @@ function readAll(reader, format) {
 }
 
 /** @param {Reader} reader */
-function startMsOf(reader) {
-  return Number(reader.overview().startTime / 1000n) / 1000;
-}
-
-/** @param {Reader} reader */
 function readReport(reader) {
   /**
-   * @type {{ durationNs: number, lostEnds: number, otherCounterSamples: number,
+   * @type {{ durationNs: number, events: number, lostEnds: number, otherCounterSamples: number,
    *   slices: SliceTotal[], counters: Counter[], slowest: Ranking<Chain>, failed: Ranking<Chain>,
    *   unfinished: Ranking<Unfinished> }}
    */
   const found = JSON.parse(readAll(reader, 'report'));
-  const { eventsRead, orphanEnds } = reader.overview();
+  const { orphanEnds } = reader.overview();
   const files = reader.files();
   const sumOf = (/** @type {'dropped' | 'overwritten'} */ key) =>
     files.reduce((sum, file) => sum + file[key], 0);
   return {
-    startTime: new Date(startMsOf(reader)).toISOString(),
+    startTime: new Date(reader.startMs()).toISOString(),
     durationNs: found.durationNs,
-    events: eventsRead,
+    events: found.events,
     processes: new Set(files.map(({ key }) => key)).size,
     slowest: found.slowest,
     failed: found.failed,
@@ -96,4 +92,4 @@ function readReport(reader) {
   };
 }
 
-module.exports = { readAll, readReport, startMsOf };
+module.exports = { readAll, readReport };

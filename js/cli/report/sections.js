@@ -2,8 +2,10 @@
 
 // The parts of `hitrace report`. Each gives its lines, or none if it has nothing to say.
 
-const { counted } = require('../messages');
-const { formatDuration, formatShare, formatTime } = require('./terminal');
+const wording = require('../../reader/wording');
+const { formatShare } = require('./terminal');
+
+const { counted, formatDuration, formatTime, grouped, lossesOf, titleOf } = wording;
 
 /**
  * @typedef {import('./read').Report} Report
@@ -17,7 +19,7 @@ const { formatDuration, formatShare, formatTime } = require('./terminal');
  * @typedef {import('./terminal').Column<Row>} Column
  */
 
-const grouped = (/** @type {number} */ count) => count.toLocaleString('en-US');
+const nameOf = (/** @type {{ name: string, path?: string }} */ row) => titleOf(row.name, row.path);
 
 /** Why a slice is unfinished, by the state of its file. */
 const CAUSES = new Map([
@@ -89,7 +91,7 @@ function unfinished(report, terminal, limit) {
       // A killed process leaves no time of death, only that of its last event.
       text: (row) => (row.processState === 'killed' ? '≥ ' : '') + formatDuration(row.ageNs),
     },
-    { title: 'SLICE', kind: 'prose', text: ({ name }) => name, style: () => 'yellow' },
+    { title: 'SLICE', kind: 'prose', text: nameOf, style: () => 'yellow' },
     {
       title: 'STATE',
       text: ({ outcome, processState }) => CAUSES.get(processState) ?? outcome,
@@ -111,8 +113,12 @@ function slowest(report, terminal, limit) {
   return listing(terminal, 'Slowest chains', { ...report.slowest, limit, order: 'slowest first' }, [
     CHAIN,
     DURATION,
-    { title: 'NAME', kind: 'prose', text: ({ name, slices }) => (slices ? name : '(no slices)') },
-    { title: 'STATE', text: stateOf, style: (row) => (stateOf(row) === 'failed' ? 'red' : 'yellow') },
+    { title: 'NAME', kind: 'prose', text: (row) => (row.slices ? nameOf(row) : '(no slices)') },
+    {
+      title: 'STATE',
+      text: stateOf,
+      style: (row) => (stateOf(row) === 'failed' ? 'red' : 'yellow'),
+    },
     {
       title: 'MOST TIME IN',
       kind: 'prose',
@@ -129,7 +135,7 @@ function failed(report, terminal, limit) {
   return listing(terminal, 'Failed chains', { ...report.failed, limit, order: 'latest first' }, [
     CHAIN,
     DURATION,
-    { title: 'NAME', kind: 'prose', text: ({ name }) => name },
+    { title: 'NAME', kind: 'prose', text: nameOf },
     {
       title: 'FIRST FAILURE',
       kind: 'prose',
@@ -194,12 +200,8 @@ function counters(report, terminal, limit) {
 
 /** @type {Section} */
 function losses(report, terminal, limit) {
-  const byFile = report.files.flatMap(({ process, pid, dropped, overwritten, error }) =>
-    [
-      error && `stopped recording early: ${error}`,
-      dropped > 0 && `dropped ${counted(dropped, 'event')} for lack of room`,
-      overwritten > 0 && `overwrote its oldest ${counted(overwritten, 'event')}`,
-    ].flatMap((loss) => (loss ? `${process} (pid ${pid}) ${loss}` : [])),
+  const byFile = report.files.flatMap((file) =>
+    lossesOf(file).map((loss) => `${file.process} (pid ${file.pid}) ${loss}`),
   );
   const { dropped, overwritten, endsWithoutBegin, beginsWithoutEnd } = report.losses;
   const lines = [
@@ -211,7 +213,8 @@ function losses(report, terminal, limit) {
     dropped + overwritten > 0 && 'HITRACE_SIZE_KB gives a recording more room',
   ].flatMap((line) => (line ? terminal.paragraph(line, 'plain', '  ') : []));
   if (lines.length > 0) return [...terminal.heading('Lost'), ...lines];
-  return terminal.heading('Lost', report.problems.length > 0 ? 'what could not be read' : 'nothing');
+  const note = report.problems.length > 0 ? 'what could not be read' : 'nothing';
+  return terminal.heading('Lost', note);
 }
 
 /**

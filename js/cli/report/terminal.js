@@ -2,7 +2,8 @@
 
 // Lines and tables that fit a terminal. Every text is escaped here.
 
-const { printable, shellWord } = require('../messages');
+const { printable } = require('../../reader/wording');
+const { shellWord } = require('../messages');
 const { fit, widthOf, wrap } = require('./columns');
 
 const STYLES = { plain: 0, bold: 1, dim: 2, red: 31, yellow: 33, cyan: 36 };
@@ -114,25 +115,6 @@ class Terminal {
 }
 
 /**
- * @param {number} ns
- * @returns {string} With three digits, such as "4.20 ms".
- */
-function formatDuration(ns) {
-  if (ns < 1000) return `${ns} ns`;
-  const rounded = Number(ns.toPrecision(3));
-  /** @type {[string, number, number][]} A unit, its size, and where the next takes over. */
-  const units = [
-    ['µs', 1e3, 1e6],
-    ['ms', 1e6, 1e9],
-    ['s', 1e9, 600e9],
-    ['min', 60e9, 7200e9],
-  ];
-  const [unit, size] = units.find(([, , limit]) => rounded < limit) ?? ['h', 3600e9];
-  const amount = rounded / size;
-  return `${amount.toFixed(amount < 10 ? 2 : Number(amount < 100))} ${unit}`;
-}
-
-/**
  * @param {number} part
  * @param {number} whole
  */
@@ -140,13 +122,4 @@ function formatShare(part, whole) {
   return `${Math.round((100 * part) / Math.max(1, whole))}%`;
 }
 
-/**
- * @param {number} unixMs
- * @returns {string} Such as "2030-01-31 14:05:00.250", in local time.
- */
-function formatTime(unixMs) {
-  const local = new Date(unixMs - new Date(unixMs).getTimezoneOffset() * 60_000);
-  return local.toISOString().replace('T', ' ').slice(0, -1);
-}
-
-module.exports = { Terminal, formatDuration, formatShare, formatTime };
+module.exports = { Terminal, formatShare };

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {import('./read').Place & { type: 'slice' | 'log' | 'appEvent', name: string,
- *   order: number, start: number, end: number, processIndex: number,
+ *   order: number, start: number, end: number, processIndex: number, service: string, host: string,
  *   args: Record<string, any> }} Row From native/reader/waterfall_format.c.
  *
  * @typedef {object} Links
@@ -52,7 +52,7 @@ function arrange(rows) {
     }
   }
   for (const node of [...arranged].reverse()) {
-    for (const child of node.children.filter(isSlice)) node.reach = Math.max(node.reach, child.reach);
+    for (const { reach } of node.children.filter(isSlice)) node.reach = Math.max(node.reach, reach);
   }
   return [...arranged];
 }

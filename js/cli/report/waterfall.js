@@ -2,9 +2,9 @@
 
 // Draws one chain.
 
-const { counted, printable } = require('../messages');
+const { counted, formatDuration, formatTime, printable } = require('../../reader/wording');
 const { fit, widthOf, wrap } = require('./columns');
-const { formatDuration, formatShare, formatTime } = require('./terminal');
+const { formatShare } = require('./terminal');
 const { isSlice } = require('./tree');
 
 /**
@@ -42,7 +42,7 @@ function extentOf(nodes) {
 function placesOf(nodes) {
   /** @type {Map<number, { letter: string, others: number }>} */
   const processes = new Map();
-  /** @type {Map<string, import('./read').Place & { key: string }>} */
+  /** @type {Map<string, Node & { key: string }>} */
   const threads = new Map();
   const idOf = (/** @type {Node} */ node) => `${node.processIndex}/${node.tid}`;
   for (const node of nodes) {
@@ -56,6 +56,7 @@ function placesOf(nodes) {
   }
   return {
     processCount: processes.size,
+    hostCount: new Set(nodes.map(({ host }) => host)).size,
     threads: [...threads.values()].sort((a, b) => a.key.localeCompare(b.key, 'en')),
     keyOf: (/** @type {Node} */ node) => threads.get(idOf(node))?.key ?? '',
   };
@@ -187,7 +188,11 @@ function drawCauses(nodes, { keyOf }, terminal) {
     ...terminal.heading('Critical path', '* is on it, █ is where it spent its time'),
     ...terminal.table(
       [
-        { title: 'TIME', kind: 'number', text: ({ ns }) => formatDuration(ns).padStart(TIME_WIDTH) },
+        {
+          title: 'TIME',
+          kind: 'number',
+          text: ({ ns }) => formatDuration(ns).padStart(TIME_WIDTH),
+        },
         { title: 'SHARE', kind: 'number', text: ({ ns }) => formatShare(ns, duration) },
         { title: 'ON', text: ({ where }) => where },
         {
@@ -228,9 +233,11 @@ function drawWaterfall(nodes, { startMs, omitted }, terminal) {
     ...terminal.table(
       [
         { title: 'ON', text: ({ key }) => key },
+        { title: 'SERVICE', kind: 'prose', optional: true, text: ({ service }) => service },
+        { title: 'HOST', kind: 'prose', text: ({ host }) => (places.hostCount > 1 ? host : '') },
         { title: 'PROCESS', kind: 'prose', text: ({ process }) => process },
         { title: 'PID/TID', text: ({ pid, tid }) => `${pid}/${tid}` },
-        { title: 'THREAD', kind: 'prose', text: ({ thread }) => thread },
+        { title: 'THREAD', kind: 'prose', optional: true, text: ({ thread }) => thread },
       ],
       places.threads,
     ),

@@ -1,7 +1,7 @@
 'use strict';
 
+const { counted, formatDuration } = require('../../reader/wording');
 const { button, byId, element, fillList, markCurrent, showChoices } = require('./dom');
-const { counted, duration } = require('./format');
 
 /** @typedef {import('./recording').Chain} Chain */
 
@@ -20,7 +20,7 @@ function badgesOf({ failed, unfinished, thinned }) {
 
 /** @param {Chain} chain */
 const lengthOf = ({ start, end, unfinished }) =>
-  `${unfinished ? '≥ ' : ''}${duration(end - start)}`;
+  `${unfinished ? '≥ ' : ''}${formatDuration(end - start)}`;
 
 class ChainList {
   #list = byId('chains');

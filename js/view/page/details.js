@@ -2,9 +2,10 @@
 
 // Says in words what a row, a chain or the recording is.
 
+const { counted, formatDuration, formatTime } = require('../../reader/wording');
 const { badgesOf, lengthOf } = require('./chain-list');
 const { button, byId, element } = require('./dom');
-const { clockTime, counted, duration, instant } = require('./format');
+const { instant } = require('./instant');
 const { Outcome, Type } = require('./rows');
 
 /**
@@ -31,7 +32,7 @@ const LEVELS = { D: 'debug', I: 'info', W: 'warning', E: 'error', F: 'fatal' };
  */
 function measureOf(rows, row) {
   if (rows.isSlice(row))
-    return `${rows.lacksEnd(row) ? '≥ ' : ''}${duration(rows.durationOf(row))}`;
+    return `${rows.lacksEnd(row) ? '≥ ' : ''}${formatDuration(rows.durationOf(row))}`;
   if (rows.type[row] === Type.APP_EVENT) return 'app event';
   if (rows.type[row] === Type.LOG) return LEVELS[String.fromCharCode(rows.state[row])] ?? 'log';
   return rows.fieldOf(row, 'Value') ?? String(rows.end[row]);
@@ -112,7 +113,7 @@ class Details {
 
   /** @param {number} time */
   #when(time) {
-    const clock = clockTime(this.recording.summary.startedMs + time / 1e6).slice(11);
+    const clock = formatTime(this.recording.summary.startedMs + time / 1e6).slice(11);
     return [`${instant(time, 1e3)} `, element('span.muted', `at ${clock}`)];
   }
 
@@ -124,7 +125,7 @@ class Details {
     this.#show(
       ['This recording'],
       [
-        ['Started', clockTime(summary.startedMs)],
+        ['Started', formatTime(summary.startedMs)],
         summary.filter !== '' && ['Only', summary.filter],
         slowest && [
           'Slowest chain',
@@ -166,7 +167,7 @@ class Details {
         ['Duration', lengthOf(chain)],
         failed !== undefined && ['First to fail', this.#link(failed), error ? ` ${error}` : ''],
         open !== undefined && ['Left open', this.#link(open)],
-        busiest && ['Most self time', this.#link(busiest[0]), ` ${duration(busiest[1])}`],
+        busiest && ['Most self time', this.#link(busiest[0]), ` ${formatDuration(busiest[1])}`],
         ['Ran on', `${counted(threads.size, 'thread')} in ${processCount}`],
         ['Start', ...this.#when(chain.start)],
         ['Chain', element('code', recording.idOf(chain))],

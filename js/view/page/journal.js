@@ -4,7 +4,7 @@
 
 const { measureOf } = require('./details');
 const { button, byId, element, fillList, markCurrent, showChoices } = require('./dom');
-const { instant } = require('./format');
+const { instant } = require('./instant');
 
 class Journal {
   #list = byId('entries');

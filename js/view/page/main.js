@@ -1,8 +1,8 @@
 'use strict';
 
+const { counted, formatDuration, printable } = require('../../reader/wording');
 const { App } = require('./app');
 const { byId, element } = require('./dom');
-const { counted, duration, visible } = require('./format');
 const { Recording } = require('./recording');
 const { loadRecording } = require('./rows');
 
@@ -24,16 +24,16 @@ function followTheme() {
 
 /** @param {Recording} recording */
 function showHeader({ summary, processes, threads, start, end }) {
-  const title = visible(summary.title);
+  const title = printable(summary.title);
   document.title = `${title} · hitrace`;
   byId('title').textContent = title;
   byId('totals').textContent = [
-    duration(end - start),
+    formatDuration(end - start),
     counted(summary.events, 'event'),
     counted(processes.size, 'process', 'processes'),
     counted(threads.size, 'thread'),
   ].join(' · ');
-  for (const notice of summary.notices) byId('notices').append(element('li', visible(notice)));
+  for (const notice of summary.notices) byId('notices').append(element('li', printable(notice)));
   byId('notices').hidden = summary.notices.length === 0;
 }
 

@@ -2,7 +2,7 @@
 
 // Draws one frame of the timeline: the ruler, the bands on show, their labels and the arrows.
 
-const { instant } = require('./format');
+const { instant } = require('./instant');
 const { describeScale, paintCounter } = require('./paint-counter');
 const { paintLane } = require('./paint-lane');
 const { bandIndexAt } = require('./tracks');

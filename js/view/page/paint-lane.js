@@ -2,7 +2,7 @@
 
 // Draws slices and messages. The work for a lane grows with its pixels, not with its rows.
 
-const { duration } = require('./format');
+const { formatDuration } = require('../../reader/wording');
 
 /**
  * @typedef {import('./tracks').Band} Band
@@ -92,7 +92,7 @@ function labelOf({ rows }, row) {
 function writeLabel(scene, row, { x, y, room }, color) {
   const { pen, rows } = scene;
   const used = pen.write(color, labelOf(scene, row), x, y, room) + 7;
-  const time = duration(rows.durationOf(row));
+  const time = formatDuration(rows.durationOf(row));
   if (used === 7 || used + pen.measure(time) > room) return;
   pen.context.globalAlpha = 0.72;
   pen.write(color, time, x + used, y);

@@ -3,7 +3,7 @@
 // Unpacks the recording. A row is a slice or a point, laid out as in native/reader/view.c, and the
 // rest of the page knows it by its index in these columns.
 
-const { visible } = require('./format');
+const { printable, titleOf } = require('../../reader/wording');
 
 const ROW_BYTES = 48;
 const Type = Object.freeze({
@@ -64,7 +64,7 @@ class Texts {
 
   /** @param {number} id */
   shown(id) {
-    return (this.shownTexts[id] ??= visible(this.raw(id)));
+    return (this.shownTexts[id] ??= printable(this.raw(id)));
   }
 
   /**
@@ -73,7 +73,7 @@ class Texts {
    */
   fields(id) {
     /** @type {string[]} */
-    const flat = JSON.parse(`[${this.raw(id)}]`).map(visible);
+    const flat = JSON.parse(`[${this.raw(id)}]`).map(printable);
     return Array.from({ length: flat.length / 2 }, (_, i) => [flat[2 * i], flat[2 * i + 1]]);
   }
 }
@@ -133,10 +133,7 @@ class Rows {
   /** @param {number} row */
   nameOf(row) {
     const name = this.texts.shown(this.name[row]) || '(no name)';
-    if (this.type[row] !== Type.ASYNC || !/^[A-Z]+$/.test(name)) return name;
-    // A request with no route is named for its method alone, which tells a reader little.
-    const path = this.fieldOf(row, 'url.path');
-    return path === undefined ? name : `${name} ${path}`;
+    return this.type[row] === Type.ASYNC ? titleOf(name, this.fieldOf(row, 'url.path')) : name;
   }
 
   /**

@@ -2,9 +2,9 @@
 
 // The timeline's state: what it shows, where it is scrolled to, and what is under the pointer.
 
+const { counted, formatDuration } = require('../../reader/wording');
 const { findArrows } = require('./arrows');
 const { byId } = require('./dom');
-const { counted, duration } = require('./format');
 const { Overview } = require('./overview');
 const { RULER_PX, paintFrame } = require('./paint-frame');
 const { assignHues } = require('./paint-lane');
@@ -176,7 +176,7 @@ class Timeline {
       scroller.scrollTop,
     );
     this.overview.paint();
-    byId('range').textContent = `${duration(viewport.span)} in view`;
+    byId('range').textContent = `${formatDuration(viewport.span)} in view`;
   }
 }
 

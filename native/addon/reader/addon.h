@@ -32,14 +32,6 @@ struct Part {
   const Part *const next;
 };
 
-// A static one offers a format to `Reader#export(name)`.
-struct Format {
-  Format(const char *name, const hitrace__format *format) noexcept;
-  const char *const name;
-  const hitrace__format *const format;
-  const Format *const next;
-};
-
 // The reader behind a JS Reader's `handle`. If it is closed or something else,
 // throws into JS and returns nullptr. Ask again in every call.
 hitrace__reader *ReaderOf(Napi::Value handle);

@@ -3,24 +3,31 @@
 
 #include "addon/reader/addon.h"
 
+extern "C" {
+#include "reader/perfetto.h"
+#include "reader/report.h"
+}
+
 namespace hitrace {
 namespace {
 
-const Format *first_format = nullptr;
-
-const Format text_format("text", &hitrace__text_format);
-const Format json_format("json", &hitrace__json_format);
-const Format log_format("log", &hitrace__log_format);
-const Format event_format("events", &hitrace__event_format);
+const hitrace__format *FormatNamed(const std::string &name) {
+  if (name == "text") return &hitrace__text_format;
+  if (name == "json") return &hitrace__json_format;
+  if (name == "perfetto") return &hitrace__perfetto_format;
+  if (name == "log") return &hitrace__log_format;
+  if (name == "events") return &hitrace__event_format;
+  if (name == "report") return &hitrace__report_format;
+  if (name == "waterfall") return &hitrace__waterfall_format;
+  return nullptr;
+}
 
 using Job = Napi::External<hitrace__export>;
 
 Napi::Value StartExport(const Napi::CallbackInfo &info) {
   const hitrace__reader *reader = ReaderOf(info[0]);
   if (reader == nullptr) return {};
-  const std::string name = info[1].As<Napi::String>().Utf8Value();
-  const Format *format = first_format;
-  while (format != nullptr && name != format->name) format = format->next;
+  const hitrace__format *format = FormatNamed(info[1].As<Napi::String>());
   if (format == nullptr) {
     return Throw(info.Env(), "ERR_HITRACE_FORMAT", "no such format");
   }
@@ -29,7 +36,7 @@ Napi::Value StartExport(const Napi::CallbackInfo &info) {
                              hitrace__export_free(finished);
                              delete finished;
                            });
-  if (hitrace__export_start(job.Data(), format->format, reader)) return job;
+  if (hitrace__export_start(job.Data(), format, reader)) return job;
   return ThrowOutOfMemory(info.Env());
 }
 
@@ -54,10 +61,4 @@ const Part part([](Napi::Env env, Napi::Object exports) {
 });
 
 }  // namespace
-
-Format::Format(const char *name, const hitrace__format *format) noexcept
-    : name(name), format(format), next(first_format) {
-  first_format = this;
-}
-
 }  // namespace hitrace

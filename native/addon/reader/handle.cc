@@ -103,14 +103,17 @@ Napi::Value FindChains(const Napi::CallbackInfo &info) {
   hitrace__reader *reader = ReaderOf(info[0]);
   if (reader == nullptr) return {};
   const std::string digits = info[1].As<Napi::String>().Utf8Value();
-  std::vector<uint64_t> chains(info[2].As<Napi::Number>().Uint32Value());
-  const size_t count = hitrace__find_chains(
-      reader, {digits.data(), digits.size()}, chains.data(), chains.size());
-  Napi::Array found = Napi::Array::New(info.Env());
-  for (uint32_t i = 0; i < count; i++) {
-    found[i] = Napi::BigInt::New(info.Env(), chains[i]);
+  hitrace__found_chains found = {};
+  const bool more =
+      hitrace__find_chains(reader, {digits.data(), digits.size()}, &found);
+  Napi::Array chains = Napi::Array::New(info.Env());
+  for (uint32_t i = 0; i < found.count; i++) {
+    chains[i] = Napi::BigInt::New(info.Env(), found.chains[i]);
   }
-  return found;
+  Napi::Object step = Napi::Object::New(info.Env());
+  step["chains"] = chains;
+  step["more"] = more;
+  return step;
 }
 
 const Part part([](Napi::Env env, Napi::Object exports) {

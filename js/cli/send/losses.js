@@ -2,8 +2,9 @@
 
 const path = require('node:path');
 
-const { counted, say } = require('./messages');
-const { reportProblems } = require('./recordings');
+const { counted } = require('../../reader/wording');
+const { say } = require('../messages');
+const { reportProblems } = require('../recordings');
 
 const REPORT_EVERY_MS = 10_000;
 
@@ -16,7 +17,7 @@ class LiveLosses {
   #status = 0;
 
   /**
-   * @param {import('../send/spans').Spans} spans
+   * @param {import('../../send/spans').Spans} spans
    * @param {Record<string, number>} [missed] What earlier runs have reported.
    */
   constructor(spans, missed = {}) {
@@ -36,8 +37,7 @@ class LiveLosses {
     const problems = this.spans.reader.problems();
     const said = this.#said;
     this.#said = { problems: problems.length, judgedEarly, orphanEnds };
-    const news = { problems: () => problems.slice(said.problems) };
-    this.#status |= reportProblems(/** @type {import('../reader/reader').Reader} */ (news));
+    this.#status |= reportProblems({ problems: () => problems.slice(said.problems) });
     if (orphanEnds > said.orphanEnds) {
       say(`left out ${counted(orphanEnds - said.orphanEnds, 'slice')} whose begin was overwritten`);
     }

@@ -1,7 +1,7 @@
 /* A map that forgets: an entry lasts until at least `limit` others have been
  * used since it was. It holds about twice that many. */
-#ifndef HITRACE_READER_SEND_RECENT_H
-#define HITRACE_READER_SEND_RECENT_H
+#ifndef HITRACE_READER_RECENT_H
+#define HITRACE_READER_RECENT_H
 
 #include "reader/map.h"
 
@@ -15,8 +15,10 @@ void hitrace__recent_init(struct hitrace__recent *recent, size_t value_size,
 void hitrace__recent_free(struct hitrace__recent *recent);
 
 /* Returns the value, which is zeroed if new, or NULL when out of memory. */
-void *hitrace__recent_put(struct hitrace__recent *recent, uint64_t key);
+void *hitrace__recent_put(struct hitrace__recent *recent, uint64_t a,
+                          uint64_t b);
 /* Returns the value, or NULL. This counts as a use. */
-void *hitrace__recent_get(struct hitrace__recent *recent, uint64_t key);
+void *hitrace__recent_get(struct hitrace__recent *recent, uint64_t a,
+                          uint64_t b);
 
 #endif

@@ -1,16 +1,17 @@
 'use strict';
 
-const { Reader } = require('../reader/reader');
-const { counted, say } = require('./messages');
-const { reportLosses, reportProblems } = require('./recordings');
-const { readReport } = require('./report/read');
-const { NO_MARKERS, nextCommands, sections, sizeOf } = require('./report/sections');
-const { Terminal } = require('./report/terminal');
+const { Reader } = require('../../reader/reader');
+const { counted } = require('../../reader/wording');
+const { say } = require('../messages');
+const { reportLosses, reportProblems } = require('../recordings');
+const { readReport } = require('./read');
+const { NO_MARKERS, nextCommands, sections, sizeOf } = require('./sections');
+const { Terminal } = require('./terminal');
 
 const ROWS = 3;
 
 /**
- * @param {import('./report/read').Report} report
+ * @param {import('./read').Report} report
  * @param {string} dir
  */
 function shortForm(report, dir) {
@@ -36,7 +37,7 @@ function printSummary(dir) {
     const report = readReport(reader);
     if (report.files.length === 0) {
       say('nothing was recorded: no process loaded hitrace');
-      say("Node.js must get NODE_OPTIONS, and a C program must be linked with 'hitrace config --libs'");
+      say("Node.js must get NODE_OPTIONS, and C must be linked with 'hitrace config --libs'");
     } else if (report.events === 0) {
       const processes = counted(report.processes, 'process', 'processes');
       say(`no events were recorded, though ${processes} loaded hitrace`);

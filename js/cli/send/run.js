@@ -2,19 +2,21 @@
 
 // The three ways to send, with their messages and exit status.
 
+const fs = require('node:fs');
 const path = require('node:path');
 
-const { Checkpoint } = require('../send/checkpoint');
-const { Delivery } = require('../send/delivery');
-const { SendError } = require('../send/errors');
-const { shipAvailable, shipLive } = require('../send/ship');
-const { Spans } = require('../send/spans');
-const { counted, say } = require('./messages');
-const { showProgress } = require('./progress');
-const { reportLosses, reportProblems } = require('./recordings');
-const { LiveLosses } = require('./send-losses');
+const { counted } = require('../../reader/wording');
+const { Checkpoint } = require('../../send/checkpoint');
+const { Delivery } = require('../../send/delivery');
+const { SendError } = require('../../send/errors');
+const { shipAvailable, shipLive } = require('../../send/ship');
+const { Spans } = require('../../send/spans');
+const { say } = require('../messages');
+const { showProgress } = require('../progress');
+const { reportLosses, reportProblems } = require('../recordings');
+const { LiveLosses } = require('./losses');
 
-/** @typedef {ReturnType<typeof import('./send-options').parseSendOptions>} Job */
+/** @typedef {ReturnType<typeof import('./options').parseSendOptions>} Job */
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 /** Container runtimes wait 10 s before they kill. */
@@ -54,9 +56,11 @@ async function conclude(spans, delivery, shipping, reportInput) {
  */
 function sendOnce(paths, { choice, destination }) {
   const spans = new Spans(paths, choice);
+  spans.survey((reader) => showProgress('Choosing', reader));
   const delivery = new Delivery(destination, say);
-  const afterBatch = () => showProgress('Sending', spans.reader);
-  return conclude(spans, delivery, shipAvailable(spans, delivery, true, afterBatch), () => {
+  const show = () => showProgress('Sending', spans.reader);
+  const options = { flush: true, afterBatch: show, afterStep: show };
+  return conclude(spans, delivery, shipAvailable(spans, delivery, options), () => {
     reportLosses(spans.reader);
     return reportProblems(spans.reader);
   });
@@ -109,6 +113,7 @@ async function sendFollowing(paths, { choice, destination }, checkpointDir) {
   const stop = stopOnSignal(delivery);
   const place = `${progress ? 'from' : 'with'} the checkpoint ${path.resolve(checkpoint.file)}`;
   say(`following ${paths.join(', ')} ${place}`);
+  for (const given of paths) if (!fs.existsSync(given)) say(`waiting for ${given} to be made`);
 
   const shipping = shipLive(spans, delivery, {
     stop,
@@ -137,7 +142,7 @@ async function sendFollowing(paths, { choice, destination }, checkpointDir) {
 
 /**
  * @param {string} dir
- * @returns {import('../send/checkpoint').Progress} That of having dealt with all that is there.
+ * @returns {import('../../send/checkpoint').Progress} That of having dealt with all that is there.
  */
 function skipExisting(dir) {
   const spans = new Spans([dir], { sample: 0 }, { follow: true });

@@ -1,4 +1,4 @@
-#include "reader/report_json.h"
+#include "reader/ranking.h"
 
 #include <stdlib.h>
 
@@ -38,34 +38,4 @@ void hitrace__put_ranking(struct hitrace__output *out, const char *key,
 
 void hitrace__ranking_free(struct hitrace__ranking *ranking) {
   for (size_t i = 0; i < ranking->count; i++) free(ranking->rows[i].json.data);
-}
-
-void hitrace__json_count(struct hitrace__output *out, const char *key,
-                         uint64_t count) {
-  hitrace__json_key(out, key);
-  hitrace__put_uint(out, count);
-}
-
-void hitrace__json_name(struct hitrace__output *out, const char *key,
-                        struct hitrace__text text) {
-  hitrace__json_key(out, key);
-  hitrace__put_json(out, text);
-}
-
-void hitrace__json_row(struct hitrace__output *out) {
-  if (out->failed) return;
-  hitrace__put(out, out->data[out->size - 1] == '[' ? "{" : ",{");
-}
-
-void hitrace__json_process(struct hitrace__output *out,
-                           const struct hitrace__process *process) {
-  hitrace__json_name(out, "process", hitrace__text_of(process->label));
-  hitrace__json_count(out, "pid", process->pid);
-}
-
-void hitrace__json_thread(struct hitrace__output *out,
-                          const struct hitrace__thread *thread) {
-  hitrace__json_process(out, thread->process);
-  hitrace__json_name(out, "thread", hitrace__text_of(thread->name));
-  hitrace__json_count(out, "tid", thread->tid);
 }

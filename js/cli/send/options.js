@@ -2,13 +2,15 @@
 
 // The options that `send` and `record` share.
 
-const { UsageError } = require('./errors');
-const { parseDuration } = require('./filter');
+const { parseDuration } = require('../duration');
+const { UsageError } = require('../errors');
 
-/** @type {Record<string, import('./main').Option>} */
+/** @type {Record<string, import('../main').Option>} */
 const sendOptions = {
   otlp: { type: 'string', value: 'URL', help: 'Send spans to this OTLP/HTTP endpoint' },
   zipkin: { type: 'string', value: 'URL', help: 'Send spans to this Zipkin v2 endpoint' },
+  json: { type: 'boolean', help: "Send OTLP's JSON, not protobuf" },
+  gzip: { type: 'boolean', help: 'Compress requests' },
   'slower-than': {
     type: 'string',
     value: 'TIME',
@@ -30,9 +32,8 @@ const sendOptions = {
 function durationOf(values, name) {
   const text = values[name];
   if (text === undefined) return undefined;
-  // Some would mean 250 as milliseconds and some as seconds, and a wrong guess sends nothing.
-  const ns = /[a-z]$|^0$/.test(text) ? parseDuration(text) : undefined;
-  if (ns !== undefined) return Math.min(Number(ns), Number.MAX_SAFE_INTEGER);
+  const ns = parseDuration(text);
+  if (ns !== undefined) return Math.min(ns, Number.MAX_SAFE_INTEGER);
   throw new UsageError(`--${name} takes a time with its unit, such as 250ms or 5s, not "${text}"`);
 }
 
@@ -46,7 +47,7 @@ function shareOf(text) {
 
 /** @param {Record<string, any>} values */
 function parseSendOptions(values) {
-  /** @type {import('../send/spans').Choice} */
+  /** @type {import('../../send/spans').Choice} */
   const choice = {
     slowerThanNs: durationOf(values, 'slower-than'),
     failed: values.failed,
@@ -54,7 +55,7 @@ function parseSendOptions(values) {
     idleNs: durationOf(values, 'idle'),
   };
   try {
-    return { choice, destination: require('../send/destination').findDestination(values) };
+    return { choice, destination: require('../../send/destination').findDestination(values) };
   } catch (error) {
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
     throw code === 'ERR_HITRACE_SEND' ? new UsageError(message) : error;

@@ -1,4 +1,4 @@
-#include "reader/send_recent.h"
+#include "reader/recent.h"
 
 #include <string.h>
 
@@ -14,7 +14,8 @@ void hitrace__recent_free(struct hitrace__recent *recent) {
   hitrace__map_free(&recent->old);
 }
 
-void *hitrace__recent_put(struct hitrace__recent *recent, uint64_t key) {
+void *hitrace__recent_put(struct hitrace__recent *recent, uint64_t a,
+                          uint64_t b) {
   if (recent->young.count >= recent->limit) {
     const struct hitrace__map forgotten = recent->old;
     recent->old = recent->young;
@@ -22,23 +23,23 @@ void *hitrace__recent_put(struct hitrace__recent *recent, uint64_t key) {
     hitrace__map_clear(&recent->young);
   }
   const size_t count = recent->young.count;
-  void *value = hitrace__map_put(&recent->young, key, 0);
+  void *value = hitrace__map_put(&recent->young, a, b);
   if (value == NULL || recent->young.count == count) return value;
-  const void *old = hitrace__map_get(&recent->old, key, 0);
+  const void *old = hitrace__map_get(&recent->old, a, b);
   if (old != NULL) memcpy(value, old, recent->old.value_size);
   return value;
 }
 
-void *hitrace__recent_get(struct hitrace__recent *recent, uint64_t key) {
-  void *value = hitrace__map_get(&recent->young, key, 0);
-  if (value != NULL || hitrace__map_get(&recent->old, key, 0) == NULL) {
+void *hitrace__recent_get(struct hitrace__recent *recent, uint64_t a,
+                          uint64_t b) {
+  void *value = hitrace__map_get(&recent->young, a, b);
+  if (value != NULL || hitrace__map_get(&recent->old, a, b) == NULL) {
     return value;
   }
   /* No turnover here, which would forget the entry that we want. */
-  value = hitrace__map_put(&recent->young, key, 0);
+  value = hitrace__map_put(&recent->young, a, b);
   if (value != NULL) {
-    memcpy(value, hitrace__map_get(&recent->old, key, 0),
-           recent->old.value_size);
+    memcpy(value, hitrace__map_get(&recent->old, a, b), recent->old.value_size);
   }
   return value;
 }

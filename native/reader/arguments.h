@@ -1,0 +1,29 @@
+/* What a viewer lists beside a slice or message, alike in every format. */
+#ifndef HITRACE_READER_ARGUMENTS_H
+#define HITRACE_READER_ARGUMENTS_H
+
+#include "reader/event.h"
+#include "reader/output.h"
+
+/* How a format writes each kind of argument. */
+struct hitrace__argument_writer {
+  /* It leaves out an empty one. */
+  void (*text)(struct hitrace__output *out, const char *name,
+               struct hitrace__text text);
+  void (*hex)(struct hitrace__output *out, const char *name, uint64_t value,
+              size_t width);
+  void (*trace_id)(struct hitrace__output *out, const char *name,
+                   struct hitrace__trace_id id);
+  void (*integer)(struct hitrace__output *out, const char *name, int64_t value);
+  void (*flag)(struct hitrace__output *out, const char *name);
+  /* Those of a slice's begin and end, under the name "attributes". */
+  void (*attributes)(struct hitrace__output *out,
+                     const struct hitrace__text fields[2]);
+};
+
+/* For a log line, an app event, or the slice that `event` closes. */
+void hitrace__put_arguments(struct hitrace__output *out,
+                            const struct hitrace__argument_writer *write,
+                            const struct hitrace__event *event);
+
+#endif
