@@ -78,11 +78,17 @@ static int read_control_file(void) {
   return error;
 }
 
-/* Returns false if live capture is switched off. */
-static bool follow_control_file(bool is_first) {
+static bool is_shortage(int error) {
+  return error == -EMFILE || error == -ENFILE || error == -ENOMEM;
+}
+
+/* Fails with -ENOTSUP if live capture is switched off. */
+static int follow_control_file(bool is_first) {
   const uint32_t generation = control.generation;
   const bool was_capturing = is_capturing;
   const int error = read_control_file();
+  /* That passes, and is just what somebody may be capturing to see. */
+  if (is_shortage(error) && !is_first) return error;
   if (error != 0 && error != -ENOTSUP) warn_once(error);
   is_capturing =
       error == 0 && hitrace__control_is_capturing(control_dir, &control);
@@ -98,26 +104,28 @@ static bool follow_control_file(bool is_first) {
       control.generation != generation) {
     hitrace__recorder_set_capture(is_capturing ? &settings : NULL);
   }
-  return error != -ENOTSUP;
+  return error;
 }
 
 static void *watch(void *unused) {
   hitrace__lock(&lock);
-  while (!must_quit) {
-    const void *word = mapping;
+  for (bool could_read = true; !must_quit;) {
+    const void *word = could_read ? mapping : NULL;
     const uint32_t generation = control.generation;
     const int timeout_ms = is_capturing ? CAPTURE_POLL_MS : IDLE_POLL_MS;
     hitrace__unlock(&lock);
     const int error =
         word != NULL ? hitrace__os_wait(word, generation, timeout_ms) : -EFAULT;
-    /* There is no word to sleep on while the file is missing or empty. */
+    /* There is no word to sleep on while the file is missing or empty, and no
+     * knowing its value while the file cannot be opened. */
     if (error != 0 && error != -ETIMEDOUT) usleep(CAPTURE_POLL_MS * 1000);
     hitrace__lock(&lock);
     /* An idle process opens nothing, which could take a number from a program
      * that is moving its own descriptors. */
     if (error != -ETIMEDOUT || is_capturing ||
         hitrace__control_inode(control_dir) != mapped_inode) {
-      follow_control_file(false);
+      const int failure = follow_control_file(false);
+      could_read = failure == 0 || failure == -EBADMSG;
     }
   }
   has_thread = false;
@@ -165,7 +173,7 @@ void hitrace__capture_watch(void) {
     atomic_store(&progress, STARTING);
     read_environment();
     quit_with_main_thread();
-    if (follow_control_file(true) && !must_quit) {
+    if (follow_control_file(true) != -ENOTSUP && !must_quit) {
       has_thread = hitrace__os_start_thread(watch, "hitrace") == 0;
     }
     /* Nothing would ever stop it. */

@@ -137,7 +137,7 @@ bool hitrace__control_is_capturing(const char *dir,
   char path[PATH_MAX];
   hitrace__control_capture_dir(dir, control->capture_id, path);
   const int fd = open_directory(path);
-  if (fd < 0) return false;
+  if (fd < 0) return errno == EMFILE || errno == ENFILE;
   const bool is_on = !control->has_owner || flock(fd, LOCK_SH | LOCK_NB) != 0;
   close(fd);
   return is_on;

@@ -134,7 +134,12 @@ void hitrace__recorder_set_capture(const struct hitrace__settings *settings) {
     if (chosen() == &capture) close_active(HITRACE__FILE_STOPPED, 0);
     capture.is_wanted = settings != NULL;
   }
-  if (settings != NULL) capture.settings = *settings;
+  if (settings != NULL) {
+    capture.settings = *settings;
+  } else {
+    /* So that the same capture can be joined again. */
+    capture.settings.file.dir[0] = '\0';
+  }
   lend_to_capture();
   open_chosen();
   hitrace__unlock(&lock);
