@@ -101,6 +101,9 @@ describe('R7: the app goes on, with one message, when the recording', () => {
   it('fills a 1 MB disk', needsNamespaces('-rm'), () =>
     assertGoesOn(onTmpfs('size=1m'), /No space left/),
   );
+  it('fills a 3 MB disk, which its growing thread meets first', needsNamespaces('-rm'), () =>
+    assertGoesOn(onTmpfs('size=3m'), /No space left/),
+  );
   it('is on a read-only disk', needsNamespaces('-rm'), () =>
     assertGoesOn(onTmpfs('ro'), /Read-only/),
   );
