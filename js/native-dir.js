@@ -39,6 +39,9 @@ const nativeDir = fs.existsSync(path.join(builtDir, 'hitrace.node')) ? builtDir 
  * @param {unknown} cause
  */
 function explainFailure(file, cause) {
+  if (Object(cause).code === 'ERR_DLOPEN_DISABLED') {
+    return 'hitrace needs native addons: drop --no-addons, or add --allow-addons to --permission';
+  }
   const script = path.join(root, 'js', 'install', 'build.js');
   if (!fs.existsSync(script)) {
     return (

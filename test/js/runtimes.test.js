@@ -59,6 +59,11 @@ for (const [call, start] of Object.entries({
   });
 }
 
+it('L6: where addons are forbidden, the message names the flag', async () => {
+  const { stderr } = await node(['--no-addons', script("require('hitrace')")]);
+  assert.match(stderr, /hitrace needs native addons: drop --no-addons/);
+});
+
 it('on macOS and Windows, tracing does nothing and set-up throws a coded error', async () => {
   const program = async () => {
     const assert = require('node:assert/strict');
