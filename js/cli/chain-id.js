@@ -79,4 +79,4 @@ function resolveChainId(text, paths) {
   throw new CommandError(`several chains start with ${digits}: ${listed}${more}`);
 }
 
-module.exports = { formatChainId, parseChainId, resolveChainId };
+module.exports = { parseChainId, resolveChainId };

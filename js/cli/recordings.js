@@ -32,6 +32,10 @@ function holdsRecording(dir) {
  * @returns {string[]}
  */
 function findRecordings(paths) {
+  for (const dir of paths.filter((given) => !holdsRecording(given))) {
+    if (!entriesOf(dir).some((name) => holdsRecording(path.join(dir, name)))) continue;
+    say(`for the recordings inside ${dir}, give ${shellWord(dir.replace(/\/+$/, ''))}/*`);
+  }
   if (paths.length > 0) return paths;
   const named = [process.env.HITRACE_DIR, '.'].find((dir) => dir && holdsRecording(dir));
   const found = named ? [named] : entriesOf('.').filter(holdsRecording);

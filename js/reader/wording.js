@@ -67,6 +67,7 @@ function formatTime(unixMs) {
  * @param {string} [path] Its `url.path`.
  */
 function titleOf(name, path) {
+  if (name === '') return '(no name)';
   if (!path || !/^[A-Z_-]+( [^ /*]+)?$/.test(name)) return name;
   return name.includes(' ') && path[0] === '/' ? name + path : `${name} ${path}`;
 }

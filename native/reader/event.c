@@ -86,15 +86,19 @@ const char *hitrace__outcome_name(enum hitrace__outcome outcome) {
   return names[outcome];
 }
 
-struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice) {
-  struct hitrace__text fields = slice->begin.fields;
+struct hitrace__attribute hitrace__find_attribute(
+    const struct hitrace__event *event, const char *key) {
+  struct hitrace__text fields = event->fields;
   struct hitrace__attribute attribute;
   while (hitrace__next_attribute(&fields, &attribute)) {
-    if (hitrace__text_equal(attribute.key, hitrace__text_of("url.path"))) {
-      return attribute.string;
-    }
+    if (hitrace__text_equal(attribute.key, hitrace__text_of(key)))
+      return attribute;
   }
-  return (struct hitrace__text){0};
+  return (struct hitrace__attribute){0};
+}
+
+struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice) {
+  return hitrace__find_attribute(&slice->begin, "url.path").string;
 }
 
 const char *hitrace__kind_name(const struct hitrace__event *event) {
@@ -115,4 +119,22 @@ char hitrace__log_letter(const struct hitrace__event *log) {
   const size_t last = sizeof letters - 2;
   const size_t level = hitrace__log_level(log);
   return letters[level < last ? level : last];
+}
+
+bool hitrace__is_chain_message(const struct hitrace__event *event) {
+  enum { CHAIN_LOG_DOMAIN = 0x2d03, DOMAIN_MASK = 0xfffff };
+  return event->type == HITRACE__READ_LOG && !hitrace__is_app_log(event) &&
+         (event->value.bits & DOMAIN_MASK) == CHAIN_LOG_DOMAIN;
+}
+
+struct hitrace__text hitrace__begun_name(const struct hitrace__event *event) {
+  const struct hitrace__text none = {0};
+  if (!hitrace__is_chain_message(event)) return none;
+  const struct hitrace__text before = hitrace__text_of("HiTraceBegin name:");
+  const size_t around = before.size + strlen(" flags:0x00.");
+  const struct hitrace__text line = hitrace__event_details(event).text;
+  if (line.size < around || memcmp(line.data, before.data, before.size) != 0) {
+    return none;
+  }
+  return (struct hitrace__text){line.data + before.size, line.size - around};
 }

@@ -147,6 +147,10 @@ struct hitrace__attribute {
 bool hitrace__next_attribute(struct hitrace__text *fields,
                              struct hitrace__attribute *attribute);
 
+/* The attribute of this event with that key, or an empty string. */
+struct hitrace__attribute hitrace__find_attribute(
+    const struct hitrace__event *event, const char *key);
+
 /* The `url.path` of an HTTP request's slice, or an empty text. */
 struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice);
 
@@ -159,6 +163,17 @@ static inline uint8_t hitrace__log_level(const struct hitrace__event *log) {
   return (uint8_t)log->detail;
 }
 char hitrace__log_letter(const struct hitrace__event *log);
+
+/* False for a line that hitrace or the system logged. */
+static inline bool hitrace__is_app_log(const struct hitrace__event *log) {
+  return log->detail <= UINT8_MAX; /* its LogType is above the level */
+}
+
+/* True for a log line such as "HiTraceBegin", which a chain writes itself. */
+bool hitrace__is_chain_message(const struct hitrace__event *event);
+
+/* The name that a "HiTraceBegin" line gives its chain, or an empty text. */
+struct hitrace__text hitrace__begun_name(const struct hitrace__event *event);
 
 /* The id that an event counts under: for an end, that of its begin. */
 static inline const struct hitrace__read_id *hitrace__event_id(
@@ -181,6 +196,12 @@ static inline bool hitrace__is_message(const struct hitrace__event *event) {
 /* Whether the program chose the slice's task id, and so would know it. */
 static inline bool hitrace__has_task_id(const struct hitrace__slice *slice) {
   return slice->async && !slice->begin.own_task && !slice->begin.tracepoint;
+}
+
+/* A slice whose end was lost may have ended at once, and must not look slow. */
+static inline int64_t hitrace__open_until(const struct hitrace__slice *slice) {
+  return slice->outcome == HITRACE__OUTCOME_END_LOST ? slice->begin.time_ns
+                                                     : slice->end_ns;
 }
 
 /* Never negative, even between the times of a damaged file. */

@@ -11,7 +11,6 @@ enum {
   ID_WIDTH = 5,
   COLUMN_WIDTH = 31,
   DOMAIN_DIGITS = 5,
-  LOG_TYPE_SHIFT = 8,
   FLAG_DONOT_CREATE_SPAN = 0x02,
   FLAG_DISABLE_LOG = 0x10,
 };
@@ -62,13 +61,9 @@ static void put_words(struct hitrace__output *out, struct hitrace__text text,
       out, (struct hitrace__text){text.data + start, text.size - start});
 }
 
-static bool is_from_app(const struct hitrace__event *log) {
-  return log->detail >> LOG_TYPE_SHIFT == 0;
-}
-
 static void put_source(struct hitrace__output *out,
                        const struct hitrace__event *event) {
-  hitrace__put(out, is_from_app(event) ? "A" : "C");
+  hitrace__put(out, hitrace__is_app_log(event) ? "A" : "C");
   for (int digit = DOMAIN_DIGITS - 1; digit >= 0; digit--) {
     hitrace__put_char(
         out, "0123456789ABCDEF"[(event->value.bits >> 4 * digit) & 0xf]);
@@ -114,7 +109,7 @@ static void put_event(void *state, const struct hitrace__event *event,
   if (event->id.valid && (event->id.flags & FLAG_DISABLE_LOG) == 0) {
     put_prefix(out, &event->id);
   }
-  const size_t own = is_from_app(event)
+  const size_t own = hitrace__is_app_log(event)
                          ? 0
                          : hitrace__own_words_size(message.data, message.size);
   if (own != 0) {

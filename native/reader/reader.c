@@ -165,7 +165,6 @@ struct hitrace__overview hitrace__reader_overview(
     const struct hitrace__reader *reader) {
   struct hitrace__overview overview = reader->overview;
   overview.source_count = reader->files.count;
-  overview.process_count = reader->processes.count;
   overview.problem_count = reader->problems.count;
   return overview;
 }
@@ -173,11 +172,6 @@ struct hitrace__overview hitrace__reader_overview(
 const struct hitrace__source *hitrace__reader_source(
     const struct hitrace__reader *reader, size_t index) {
   return &hitrace__file_at(reader, index)->info;
-}
-
-const struct hitrace__process *hitrace__reader_process(
-    const struct hitrace__reader *reader, size_t index) {
-  return &((struct process **)reader->processes.items)[index]->info;
 }
 
 const struct hitrace__problem *hitrace__reader_problem(

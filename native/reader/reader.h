@@ -57,7 +57,7 @@ struct hitrace__overview {
   uint64_t orphan_ends;
   /* Memory ran out, so the stream ended early. There is a problem for it. */
   bool failed;
-  size_t source_count, process_count, problem_count;
+  size_t source_count, problem_count;
 };
 
 struct hitrace__reader;
@@ -101,8 +101,6 @@ void hitrace__reader_save(const struct hitrace__reader *reader,
 struct hitrace__overview hitrace__reader_overview(
     const struct hitrace__reader *reader);
 const struct hitrace__source *hitrace__reader_source(
-    const struct hitrace__reader *reader, size_t index);
-const struct hitrace__process *hitrace__reader_process(
     const struct hitrace__reader *reader, size_t index);
 const struct hitrace__problem *hitrace__reader_problem(
     const struct hitrace__reader *reader, size_t index);

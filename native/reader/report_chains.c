@@ -11,7 +11,7 @@ struct label {
 
 struct chain {
   int64_t first_ns, last_ns;
-  uint64_t root_id; /* its first slice, which names it */
+  uint64_t root_id; /* its first slice, which names it unless `begin` did */
   struct label *name, *path;
   struct label *failed_slice, *error; /* of the first failure */
   struct hitrace__self_time most;
@@ -192,6 +192,9 @@ void hitrace__chains_take(struct hitrace__chains *chains,
   } else if (slice != NULL) {
     if (chain->slices++ == 0) chain->root_id = slice->id;
     chain->open++;
+  } else if (chain->name == NULL) {
+    const struct hitrace__text name = hitrace__begun_name(event);
+    if (name.size != 0) chain->name = label_of(chains, name);
   }
   if (event->time_ns > chain->last_ns) chain->last_ns = event->time_ns;
 }

@@ -7,9 +7,6 @@ enum {
   MAX_NOTES = 128,
   MAX_NOTE_BYTES_PER_SPAN = 128 << 10,
   MAX_NOTE_BYTES = 16 << 20,
-  CHAIN_LOG_DOMAIN = 0x2d03,
-  DOMAIN_MASK = 0xfffff,
-  LOG_TYPE_SHIFT = 8,
 };
 
 static void *need(struct hitrace__sender *sender, void *allocated) {
@@ -81,13 +78,6 @@ static bool has_room(const struct hitrace__sender *sender,
          sender->note_bytes < MAX_NOTE_BYTES;
 }
 
-/* Such as "HiTraceBegin", which is not worth a span. */
-static bool is_chain_message(const struct hitrace__event *event) {
-  return event->type == HITRACE__READ_LOG &&
-         event->detail >> LOG_TYPE_SHIFT != 0 &&
-         (event->value.bits & DOMAIN_MASK) == CHAIN_LOG_DOMAIN;
-}
-
 /* Returns a span for the note, unless the open `parent` could take it. */
 static struct hitrace__span *place_note(struct hitrace__sender *sender,
                                         const struct hitrace__event *event,
@@ -95,7 +85,8 @@ static struct hitrace__span *place_note(struct hitrace__sender *sender,
   const bool fits = parent != NULL &&
                     parent->process == event->source->process &&
                     has_room(sender, &parent->notes);
-  if (!fits && is_chain_message(event)) return NULL;
+  /* Such a line is not worth a span of its own. */
+  if (!fits && hitrace__is_chain_message(event)) return NULL;
   struct hitrace__span *note =
       need(sender, hitrace__note_of(&sender->maker, event));
   if (note == NULL) return NULL;

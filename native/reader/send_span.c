@@ -5,6 +5,7 @@
 #include "core/format.h"
 
 enum { CLOCK_STEP_NS = 1000000, SAMPLED = 0x01, OFFSET_BITS = 16 };
+enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 static size_t at_most(size_t size, size_t limit) {
   return size < limit ? size : limit;
@@ -62,6 +63,36 @@ static void put_recorded(struct hitrace__output *out,
   while (hitrace__next_attribute(&fields, &attribute)) {
     if (!has_key(later, attribute.key)) hitrace__put_attribute(out, &attribute);
   }
+}
+
+/* OpenTelemetry requires it of a client. The app records only its parts. */
+static void put_full_url(struct hitrace__output *out,
+                         const struct hitrace__slice *slice) {
+  const struct hitrace__event *begin = &slice->begin;
+  const struct hitrace__text scheme =
+      hitrace__find_attribute(begin, "url.scheme").string;
+  const struct hitrace__text host =
+      hitrace__find_attribute(begin, "server.address").string;
+  const struct hitrace__text path = hitrace__request_path(slice);
+  const int64_t port = hitrace__find_attribute(begin, "server.port").integer;
+  if (scheme.size == 0 || host.size == 0) return;
+  const bool is_ipv6 =
+      memchr(host.data, ':', host.size) != NULL && host.data[0] != '[';
+  const bool is_https = hitrace__text_equal(scheme, hitrace__text_of("https"));
+  struct hitrace__output url = {0};
+  hitrace__put_bytes(&url, scheme.data, scheme.size);
+  hitrace__put(&url, is_ipv6 ? "://[" : "://");
+  hitrace__put_bytes(&url, host.data, host.size);
+  if (is_ipv6) hitrace__put_char(&url, ']');
+  if (port > 0 && port != (is_https ? HTTPS_PORT : HTTP_PORT)) {
+    hitrace__put_char(&url, ':');
+    hitrace__put_int(&url, port);
+  }
+  if (path.size != 0 && path.data[0] == '/')
+    hitrace__put_bytes(&url, path.data, path.size);
+  put_string(out, "url.full", (struct hitrace__text){url.data, url.size});
+  out->failed |= url.failed;
+  free(url.data);
 }
 
 static void put_thread(struct hitrace__output *out,
@@ -149,6 +180,7 @@ struct hitrace__span *hitrace__span_of_slice(struct hitrace__span_maker *maker,
   struct hitrace__output *out = &maker->attributes;
   put_recorded(out, begin->fields, end->fields);
   put_recorded(out, end->fields, (struct hitrace__text){0});
+  if (kind_of(slice) == HITRACE__SLICE_CLIENT) put_full_url(out, slice);
   put_thread(out, begin->thread);
   put_string(out, "hitrace.category", details.category);
   put_string(out, "hitrace.args", details.args);
@@ -161,7 +193,7 @@ struct hitrace__span *hitrace__span_of_slice(struct hitrace__span_maker *maker,
   if (span == NULL) return NULL;
   span->trace = slice->trace;
   span->id = slice->id;
-  span->end_ns += (uint64_t)slice->end_ns - (uint64_t)begin->time_ns;
+  span->end_ns += hitrace__elapsed(begin->time_ns, hitrace__open_until(slice));
   span->kind = kind_of(slice);
   span->failed = hitrace__slice_went_wrong(slice);
   span->remote_parent = slice->remote_parent;

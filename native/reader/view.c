@@ -22,7 +22,7 @@ enum row_type {
   ROW_THINNED, /* its chain lacks some events */
 };
 
-enum { ROW_FAILED = 1, ROW_REMOTE_PARENT = 2 };
+enum { ROW_FAILED = 1, ROW_REMOTE_PARENT = 2, ROW_NAMES_CHAIN = 4 };
 
 struct row {
   double start; /* nanoseconds into the recording */
@@ -150,7 +150,7 @@ static void fill_slice(struct hitrace__view *view, struct row *row,
   row->flags = (slice->failed ? ROW_FAILED : 0) |
                (slice->remote_parent ? ROW_REMOTE_PARENT : 0);
   row->name = intern(view, slice->name);
-  row->end = time_of(view, slice->end_ns);
+  row->end = time_of(view, hitrace__open_until(slice));
   if (begin->id.valid) row->serial = serial_of(view, slice->id);
 
   struct hitrace__output *out = &view->scratch;
@@ -193,6 +193,9 @@ static void fill_message(struct hitrace__view *view, struct row *row,
   row->type = ROW_LOG;
   row->state = (uint8_t)hitrace__log_letter(event);
   row->name = intern(view, details.text);
+  const struct hitrace__text chain_name = hitrace__begun_name(event);
+  if (chain_name.size != 0) row->flags = ROW_NAMES_CHAIN;
+  put_field(out, "Begins", chain_name);
   put_field(out, "Tag", event->name);
   put_label(out, hitrace__text_of("Domain"));
   hitrace__put(out, "\"0x");

@@ -78,7 +78,7 @@ static int rank_of(struct hitrace__view_choice *choice,
   if (slice != NULL) {
     if (slice->failed || is_unfinished(slice)) return TOP_RANK;
     const uint64_t ns =
-        (uint64_t)slice->end_ns - (uint64_t)slice->begin.time_ns;
+        hitrace__elapsed(slice->begin.time_ns, hitrace__open_until(slice));
     return TOP_RANK - 1 - __builtin_clzll(ns | 1);
   }
   if (event->type == HITRACE__READ_LOG &&
@@ -175,7 +175,10 @@ static struct chain *survey_chain(struct hitrace__view_choice *choice,
   if (choice->chains.count != known) {
     chain->first_ns = chain->last_ns = event->time_ns;
   }
-  if (event->time_ns > chain->last_ns) chain->last_ns = event->time_ns;
+  const int64_t time_ns = event->type == HITRACE__READ_NO_END
+                              ? hitrace__open_until(event->slice)
+                              : event->time_ns;
+  if (time_ns > chain->last_ns) chain->last_ns = time_ns;
   if (hitrace__closes_slice(event)) {
     chain->open--;
     chain->failed |= event->slice->failed;

@@ -14,6 +14,8 @@ static void put_row(const struct waterfall *waterfall,
                     struct hitrace__output *out) {
   const struct hitrace__slice *slice = event->slice;
   const struct hitrace__event *first = slice != NULL ? &slice->begin : event;
+  const int64_t end_ns =
+      slice != NULL ? hitrace__open_until(slice) : event->time_ns;
   hitrace__put(out, "{\"type\":");
   if (slice != NULL) {
     hitrace__put(out, "\"slice\"");
@@ -21,6 +23,7 @@ static void put_row(const struct waterfall *waterfall,
   } else if (event->type == HITRACE__READ_LOG) {
     hitrace__put(out, "\"log\"");
     hitrace__json_name(out, "name", hitrace__event_details(event).text);
+    hitrace__json_text(out, "chainName", hitrace__begun_name(event));
   } else {
     hitrace__put(out, "\"appEvent\"");
     hitrace__json_name(out, "name", event->name);
@@ -29,7 +32,7 @@ static void put_row(const struct waterfall *waterfall,
   hitrace__json_count(out, "start",
                       hitrace__elapsed(waterfall->origin_ns, first->time_ns));
   hitrace__json_count(out, "end",
-                      hitrace__elapsed(waterfall->origin_ns, event->time_ns));
+                      hitrace__elapsed(waterfall->origin_ns, end_ns));
   const struct hitrace__process *process = first->thread->process;
   hitrace__json_count(out, "processIndex", process->index);
   hitrace__json_name(out, "service", hitrace__text_of(process->service));

@@ -134,6 +134,31 @@ test('a request is shown with its path, unless it has a route, and grouped witho
   assert.equal(titleOf('GET /users/:id', '/users/7'), 'GET /users/:id');
 });
 
+test('a chain from `begin` has that name, and the wait for its first slice shows', async () => {
+  const own = { chain, detail: 0x304, value: 0x2d03 };
+  const begun = log(0, 'HiTraceC', 'HiTraceBegin name:pay flags:0x01 flags:0x01.', own);
+  const forged = log(1, 'app', 'HiTraceBegin name:forged flags:0x01.', { chain: 1n << 59n });
+  const dir = recording([[begun, forged, begin(9, '', { chain }), end(10, { chain })]]);
+  const { list } = (await reported(dir)).slowest;
+  assert.deepEqual(list.map(({ name }) => name), ['pay flags:0x01', '']);
+  const waterfall = await shown(['chain', id, dir]);
+  assert.match(waterfall, /^Chain .* 10.0 ms {2}pay flags:0x01\n/);
+  assert.match(waterfall, /9.00 ms +90% +A +before \(no name\) began/);
+});
+
+test('a narrow terminal still gets the names', async () => {
+  const dir = recording([[begin(0, 'parse body', { chain })]]);
+  const text = await shown(['report', dir], { COLUMNS: '40' });
+  assert.equal(text.match(new RegExp(`^ +${id} .* parse body$`, 'gm')).length, 2, text);
+});
+
+test('a directory of recordings is told from a recording', async () => {
+  const parent = scratchPath();
+  writeRecording(`${parent}/host`, [[counter(0, 'queue', 1)]]);
+  const { status, stderr } = await hitrace(['report', `${parent}/`]);
+  assert.deepEqual([status, stderr.includes(`give ${parent}/*\n`)], [1, true]);
+});
+
 test('unfinished work that waits for nothing else comes first, and takes the blame', async () => {
   const owner = (at, name, span, parent) =>
     asyncBegin(at, name, span, { chain, span, parent, own: true, ownsSpan: true });

@@ -5,6 +5,7 @@
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
 const { assertResolves, decodeRequest, spansOf, startBackend } = require('./support/backend');
+const { asyncBegin, begin, end, writeRecording } = require('./support/handmade');
 const { hitrace, scratchPath, script, succeeds } = require('./support/programs');
 const { names, record, send, startApp } = require('./support/sending');
 
@@ -139,6 +140,8 @@ describe('hitrace send', { concurrency: 2 }, () => {
       assert.equal(status.code, 2);
     }
     assert.equal(served.attributes['url.path'], '/cart');
+    const port = called.attributes['server.port'];
+    assert.equal(called.attributes['url.full'], `http://127.0.0.1:${port}/cart`);
   });
 
   test('log lines and app events go with their span, or just under it', async (t) => {
@@ -206,6 +209,21 @@ describe('hitrace send', { concurrency: 2 }, () => {
     const { stuck, done } = (await sent(t, dir)).named;
     assert.deepEqual([stuck.attributes['hitrace.outcome'], stuck.status.code], ['unfinished', 2]);
     assert.deepEqual([done.parent, done.attributes['hitrace.outcome']], [stuck.id, undefined]);
+  });
+
+  test('a slice whose end was lost is marked, and has no length (R3)', async (t) => {
+    const dir = scratchPath();
+    const chain = 0xa92ab104a53adf0n;
+    const whole = [begin(1, 'whole', { chain: chain + 1n }), end(3)];
+    writeRecording(dir, [[asyncBegin(0, 'lost', 1, { chain }), ...whole]], { dropped: 5 });
+    const { spans } = await sent(t, dir);
+    assert.deepEqual(
+      spans.map((span) => [span.name, span.end - span.start, span.attributes['hitrace.outcome']]),
+      [
+        ['whole', 2_000_000n, undefined],
+        ['lost', 0n, 'lost'],
+      ],
+    );
   });
 
   test("the traced process's variables come before the sender's", async (t) => {

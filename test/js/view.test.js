@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { after, before, describe, test } = require('node:test');
+const { asyncBegin, begin, end, writeRecording } = require('./support/handmade');
 const {
   fixture,
   hitrace,
@@ -89,6 +90,25 @@ describe('the page', needs('chromium'), () => {
     assert.deepEqual(await texts(CHAINS), ['refund']);
     await page.click('#filters [value=unfinished]');
     assert.deepEqual(await texts(CHAINS), ['restock']);
+  });
+
+  test('a chain from `begin` is listed under that name', async (t) => {
+    const source = `const { hiTraceChain, hiTraceMeter } = require('hitrace');
+      hiTraceChain.begin('classic');
+      hiTraceMeter.trace('step', () => {});`;
+    const { file } = await pageOf(['-e', source]);
+    const { texts } = await openPage(t, context, file);
+    assert.deepEqual(await texts(CHAINS), ['classic']);
+  });
+
+  test('R3: a slice whose end was lost does not make its chain the slowest', async (t) => {
+    const dir = scratchPath();
+    const chain = 0xa92ab104a53adf0n;
+    const whole = [begin(1, 'whole', { chain: chain + 1n }), end(3)];
+    writeRecording(dir, [[asyncBegin(0, 'lost', 1, { chain }), ...whole]], { dropped: 5 });
+    await succeeds(hitrace(['view', dir, '-o', `${dir}.html`]));
+    const { texts } = await open(t, `${dir}.html`);
+    assert.deepEqual(await texts(CHAINS), ['whole', 'lost']);
   });
 
   test('a click isolates a chain, with its arrow, logs and events', async (t) => {

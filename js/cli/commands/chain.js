@@ -10,7 +10,7 @@ const { writeOutput } = require('../output');
 const { findRecordings, reportLosses, reportProblems } = require('../recordings');
 const { readAll } = require('../report/read');
 const { Terminal } = require('../report/terminal');
-const { arrange, markCriticalPath } = require('../report/tree');
+const { arrange, isSlice, markCriticalPath } = require('../report/tree');
 const { drawWaterfall } = require('../report/waterfall');
 
 /**
@@ -51,9 +51,7 @@ module.exports = {
       const rows = JSON.parse(`[${readAll(reader, 'waterfall')}]`);
       const { omitted } = rows.pop();
       if (rows.length > 0) {
-        for (const row of rows) {
-          // A slice whose end was lost may have ended at once, so it must not stretch the chain.
-          if (row.args.outcome === 'lost') row.end = row.start;
+        for (const row of rows.filter(isSlice)) {
           row.name = titleOf(row.name, row.args.attributes?.['url.path']);
         }
         const nodes = arrange(rows);

@@ -94,9 +94,10 @@ function unfinished(report, terminal, limit) {
     { title: 'SLICE', kind: 'prose', text: nameOf, style: () => 'yellow' },
     {
       title: 'STATE',
+      optional: true,
       text: ({ outcome, processState }) => CAUSES.get(processState) ?? outcome,
     },
-    { title: 'PID/TID', text: ({ pid, tid }) => `${pid}/${tid}` },
+    { title: 'PID/TID', optional: true, text: ({ pid, tid }) => `${pid}/${tid}` },
     { title: 'PROCESS', kind: 'prose', optional: true, text: ({ process }) => process },
     { title: 'THREAD', optional: true, text: ({ thread }) => thread },
   ]);
@@ -113,9 +114,14 @@ function slowest(report, terminal, limit) {
   return listing(terminal, 'Slowest chains', { ...report.slowest, limit, order: 'slowest first' }, [
     CHAIN,
     DURATION,
-    { title: 'NAME', kind: 'prose', text: (row) => (row.slices ? nameOf(row) : '(no slices)') },
+    {
+      title: 'NAME',
+      kind: 'prose',
+      text: (row) => (row.name || row.slices ? nameOf(row) : '(no slices)'),
+    },
     {
       title: 'STATE',
+      optional: true,
       text: stateOf,
       style: (row) => (stateOf(row) === 'failed' ? 'red' : 'yellow'),
     },
@@ -154,7 +160,7 @@ function slices(report, terminal, limit) {
   const time = (title, key) => ({ title, kind: 'number', text: (row) => formatDuration(row[key]) });
   const rows = { list: report.slices, limit: 2 * limit, order: 'most self time first' };
   return listing(terminal, 'Slices by name', rows, [
-    { title: 'NAME', kind: 'prose', text: ({ name }) => name ?? '(all other names)' },
+    { title: 'NAME', kind: 'prose', text: ({ name }) => titleOf(name ?? '(all other names)') },
     { title: 'COUNT', kind: 'number', text: ({ count }) => grouped(count) },
     time('TOTAL', 'totalNs'),
     time('SELF', 'selfNs'),

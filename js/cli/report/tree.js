@@ -5,7 +5,7 @@
 /**
  * @typedef {import('./read').Place & { type: 'slice' | 'log' | 'appEvent', name: string,
  *   order: number, start: number, end: number, processIndex: number, service: string, host: string,
- *   args: Record<string, any> }} Row From native/reader/waterfall_format.c.
+ *   chainName?: string, args: Record<string, any> }} Row From native/reader/waterfall_format.c.
  *
  * @typedef {object} Links
  * @property {Node[]} children In order of their starts.
@@ -63,8 +63,9 @@ function arrange(rows) {
  * @param {Node[]} nodes From `arrange`.
  */
 function markCriticalPath(nodes) {
+  const roots = nodes.filter(({ depth }) => depth === 0);
   /** @type {{ parent?: Node, children: Node[], from: number, until: number }[]} */
-  const stack = [{ children: nodes.filter(({ depth }) => depth === 0), from: 0, until: Infinity }];
+  const stack = [{ children: roots, from: roots[0].start, until: Infinity }];
   for (let step; (step = stack.pop()); ) {
     const { parent, children, from } = step;
     let cursor = step.until;
@@ -84,7 +85,7 @@ function markCriticalPath(nodes) {
       stack.push({ parent: child, children: child.children, from: start, until });
       [cursor, later] = [start, child];
     }
-    if (parent) retreatTo(from);
+    retreatTo(from);
   }
 }
 

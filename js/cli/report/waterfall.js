@@ -105,7 +105,9 @@ function remarksOf({ type, name, args }) {
   if (type === 'log') {
     return [[`${args.level} ${args.tag ?? ''}: ${name}`, LOG_STYLES[args.level] ?? 'plain']];
   }
-  if (type === 'appEvent') return [[`event ${args.domain}/${name} ${args.params ?? ''}`, 'plain']];
+  if (type === 'appEvent') {
+    return [[`event ${args.domain ?? ''}/${name} ${args.params ?? ''}`, 'plain']];
+  }
   if (args.failed) return [[args.error ? `failed: ${args.error}` : 'failed', 'red']];
   return args.outcome ? [[OUTCOMES[args.outcome], 'yellow']] : [];
 }
@@ -221,7 +223,8 @@ function drawWaterfall(nodes, { startMs, omitted }, terminal) {
     `${counted(slices.length, 'slice')} on ${counted(places.threads.length, 'thread')} of ` +
     `${counted(places.processCount, 'process', 'processes')}`;
   const limit = `${counted(omitted, 'later row')} did not fit; 'hitrace export --chain' has all`;
-  const title = ['Chain', nodes[0].args.chainId, formatDuration(duration), slices[0]?.name];
+  const name = nodes.find(({ chainName }) => chainName)?.chainName ?? slices[0]?.name;
+  const title = ['Chain', nodes[0].args.chainId, formatDuration(duration), name];
   return [
     terminal.paint(fit(printable(title.join('  ')), terminal.width).trimEnd(), 'bold'),
     ...terminal.paragraph(`${size}, from ${formatTime(startMs + start / 1e6)}`, 'dim'),

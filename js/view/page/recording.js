@@ -99,6 +99,7 @@ class Recording {
 
   /** @param {number} row */
   #rankAsRoot(row) {
+    if (this.rows.namesChain(row)) return 3;
     return this.rows.isSlice(row) ? 2 : Number(this.rows.isMessage(row));
   }
 
@@ -138,7 +139,9 @@ class Recording {
 
   /** @param {Chain} chain */
   nameOf(chain) {
-    return this.#rankAsRoot(chain.root) > 0 ? this.rows.nameOf(chain.root) : '(no slices)';
+    const { rows } = this;
+    if (rows.namesChain(chain.root)) return rows.fieldOf(chain.root, 'Begins') ?? '';
+    return this.#rankAsRoot(chain.root) > 0 ? rows.nameOf(chain.root) : '(no slices)';
   }
 
   /** @param {string} id */

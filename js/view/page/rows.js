@@ -20,6 +20,7 @@ const Type = Object.freeze({
 const Outcome = Object.freeze({ ENDED: 1, RUNNING: 2, UNFINISHED: 3, END_LOST: 4 });
 const FAILED = 1;
 const REMOTE_PARENT = 2;
+const NAMES_CHAIN = 4;
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -132,8 +133,8 @@ class Rows {
 
   /** @param {number} row */
   nameOf(row) {
-    const name = this.texts.shown(this.name[row]) || '(no name)';
-    return this.type[row] === Type.ASYNC ? titleOf(name, this.fieldOf(row, 'url.path')) : name;
+    const name = this.texts.shown(this.name[row]);
+    return titleOf(name, this.type[row] === Type.ASYNC ? this.fieldOf(row, 'url.path') : undefined);
   }
 
   /**
@@ -180,6 +181,11 @@ class Rows {
   /** @param {number} row */
   hasRemoteParent(row) {
     return (this.flags[row] & REMOTE_PARENT) !== 0;
+  }
+
+  /** @param {number} row */
+  namesChain(row) {
+    return (this.flags[row] & NAMES_CHAIN) !== 0;
   }
 
   /** @param {number} row */
