@@ -35,7 +35,7 @@ const SERVER = [
   [
     link(1, PARENT, 77, root),
     asyncBegin(2, 'GET', 1, { ...root, own: true, ownsSpan: true, detail: 1, category: 'http' }),
-    begin(3, ODD_TEXT, { ...root, args: 'a=1' }),
+    begin(3, ODD_TEXT, { ...root, args: ODD_TEXT }),
     link(4, SUBMIT, 1, child),
     log(5, 'tag', ODD_TEXT, root),
     end(6, root),
