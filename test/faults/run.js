@@ -26,7 +26,7 @@ Parts (all unless any is named): ${Object.keys(PARTS).join(', ')}`;
 
 function printTable(file) {
   console.log('\n| Run | Figures |\n|---|---|');
-  for (const row of fs.readFileSync(file, 'utf8').split('\n').filter(Boolean)) {
+  for (const row of fs.readFileSync(file, 'utf8').split('\n').filter(Boolean).sort()) {
     const grouped = row.replace(/\d{4,}/g, (digits) => Number(digits).toLocaleString('en-US'));
     console.log(`| ${grouped.replace('\t', ' | ')} |`);
   }

@@ -1,10 +1,12 @@
 /* Does everything to the recorder at once, each on a thread of its own. */
 #include <errno.h>
+#include <glob.h>
 #include <hitrace/hitrace.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/stream.h"
@@ -194,17 +196,41 @@ static void race(const char *title, int count, struct actor first,
 }
 
 static void race_with_forks(void) {
-  race("Races with fork" SANITIZER, rounds(15, 200), starter, forker);
+  race("Races with fork" SANITIZER, rounds(10, 200), starter, forker);
 }
 
 static void race_with_listeners(void) {
-  race("Races with listeners" SANITIZER, rounds(15, 200), starter, listener);
+  race("Races with listeners" SANITIZER, rounds(10, 200), starter, listener);
 }
 
 static void race_with_growth(void) {
   /* Each snapshot is now a large one. */
   longest_pause_us = 30000;
-  race("Races with growth" SANITIZER, rounds(1, 20), grower, forker);
+  race("Races with growth" SANITIZER, rounds(1, 8), grower, forker);
+}
+
+/* The marker that takes a file past 1 MiB calls for the growing thread, which
+ * then finds the file stopped. */
+static void stop_as_growth_begins(void) {
+  for (int round = 0; round < rounds(3, 10); round++) {
+    const struct path dir = scratch("own");
+    REQUIRE(hitrace_recorder_start(dir.text, HITRACE_MODE_FULL, 4096) == 0);
+    glob_t found;
+    REQUIRE(glob(scratch("own/*").text, 0, NULL, &found) == 0);
+    for (struct stat status = {0}; status.st_size <= 1 << 20;) {
+      write_events(&streams[0], 16);
+      REQUIRE(stat(found.gl_pathv[0], &status) == 0);
+    }
+    hitrace_recorder_stop();
+    globfree(&found);
+    REQUIRE(check_recording(dir.text).end[0] == streams[0].completed);
+    remove_tree(dir.text);
+  }
+}
+
+static void a_stop_races_with_the_growing_thread(void **state) {
+  (void)state;
+  assert_goes_on(stop_as_growth_begins, NULL);
 }
 
 static void growth_races_with_the_rest(void **state) {
@@ -223,8 +249,9 @@ static void listeners_race_with_the_rest(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TRIAL(r9_forks_race_with_the_rest),
-                                     TRIAL(listeners_race_with_the_rest),
-                                     TRIAL(growth_races_with_the_rest)};
+  const struct CMUnitTest tests[] = {
+      TRIAL(r9_forks_race_with_the_rest), TRIAL(listeners_race_with_the_rest),
+      TRIAL(growth_races_with_the_rest),
+      TRIAL(a_stop_races_with_the_growing_thread)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

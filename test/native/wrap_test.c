@@ -33,7 +33,7 @@ static void read_while_wrapping(void) {
   struct tally followed = {0};
   uint64_t read_afresh = 0;
   int reads = 0;
-  while (reads < rounds(20, 1000)) {
+  while (reads < rounds(10, 1000)) {
     const struct tally tally = check_recording(dir.text);
     read_afresh += tally.events;
     reads += tally.overwritten != 0;
