@@ -90,7 +90,9 @@ static void put_full_url(struct hitrace__output *out,
   }
   if (path.size != 0 && path.data[0] == '/')
     hitrace__put_bytes(&url, path.data, path.size);
-  put_string(out, "url.full", (struct hitrace__text){url.data, url.size});
+  if (url.data != NULL) {
+    put_string(out, "url.full", (struct hitrace__text){url.data, url.size});
+  }
   out->failed |= url.failed;
   free(url.data);
 }
