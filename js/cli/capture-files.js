@@ -7,8 +7,9 @@ const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const { Reader } = require('../reader/reader');
+const { counted } = require('../reader/wording');
 const { CommandError, causeOf } = require('./errors');
-const { counted, say, shellWord } = require('./messages');
+const { say, shellWord } = require('./messages');
 
 const CLOSE_TIMEOUT_MS = 2000;
 

@@ -1,6 +1,6 @@
 'use strict';
 
-const { counted, printable } = require('../reader/wording');
+const { printable } = require('../reader/wording');
 const { clearProgress } = require('./progress');
 
 /** @param {string} message One line for stderr. It is escaped here. */
@@ -17,4 +17,4 @@ function shellWord(word) {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-module.exports = { counted, say, shellWord };
+module.exports = { say, shellWord };

@@ -3,11 +3,12 @@
 const fs = require('node:fs');
 
 const { Reader } = require('../../reader/reader');
+const { counted } = require('../../reader/wording');
 const { LEVELS, TAGS, options, readCaptureOptions } = require('../capture-options');
 const { keepFiles } = require('../capture-files');
 const { Control } = require('../control');
 const { CommandError, causeOf } = require('../errors');
-const { counted, say } = require('../messages');
+const { say } = require('../messages');
 const { writeOutput } = require('../output');
 const { reportLosses, reportProblems } = require('../recordings');
 
