@@ -51,18 +51,18 @@ __attribute__((noinline)) static void relay(void *env, void *function,
 /* Applies X to the octal numbers 0000 to 0777. */
 #define TIMES_8(X, n) \
   X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define TIMES_64(X, n)                                                \
-  TIMES_8(X, n##0)                                                    \
-  TIMES_8(X, n##1)                                                    \
-  TIMES_8(X, n##2)                                                    \
-  TIMES_8(X, n##3) TIMES_8(X, n##4) TIMES_8(X, n##5) TIMES_8(X, n##6) \
-      TIMES_8(X, n##7)
-#define EACH_RELAY(X)                                             \
-  TIMES_64(X, 00)                                                 \
-  TIMES_64(X, 01)                                                 \
-  TIMES_64(X, 02)                                                 \
-  TIMES_64(X, 03) TIMES_64(X, 04) TIMES_64(X, 05) TIMES_64(X, 06) \
-      TIMES_64(X, 07)
+#define TIMES_64(X, n) \
+  TIMES_8(X, n##0)     \
+  TIMES_8(X, n##1)     \
+  TIMES_8(X, n##2)     \
+  TIMES_8(X, n##3)     \
+  TIMES_8(X, n##4) TIMES_8(X, n##5) TIMES_8(X, n##6) TIMES_8(X, n##7)
+#define EACH_RELAY(X) \
+  TIMES_64(X, 00)     \
+  TIMES_64(X, 01)     \
+  TIMES_64(X, 02)     \
+  TIMES_64(X, 03)     \
+  TIMES_64(X, 04) TIMES_64(X, 05) TIMES_64(X, 06) TIMES_64(X, 07)
 
 #define DEFINE_RELAY(index)                                           \
   static void relay_##index(void *env, void *function, void *context, \

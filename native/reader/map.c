@@ -39,21 +39,22 @@ static size_t probe(const struct hitrace__map *map, uint64_t a, uint64_t b) {
 }
 
 static bool grow(struct hitrace__map *map) {
-  struct hitrace__map grown = *map;
-  grown.capacity = map->capacity != 0 ? map->capacity * 2 : FIRST_CAPACITY;
-  grown.slots = calloc(grown.capacity, slot_size(map) + 1);
-  if (grown.slots == NULL) return false;
-  grown.tags = grown.slots + grown.capacity * slot_size(map);
+  const struct hitrace__map old = *map;
+  const size_t capacity = old.capacity != 0 ? old.capacity * 2 : FIRST_CAPACITY;
+  void *slots = calloc(capacity, slot_size(map) + 1);
+  if (slots == NULL) return false;
+  map->capacity = capacity;
+  map->slots = slots;
+  map->tags = map->slots + capacity * slot_size(map);
 
-  for (size_t from = 0; from < map->capacity; from++) {
-    if (map->tags[from] == 0) continue;
-    const struct hitrace__key *key = slot_at(map, from);
-    const size_t to = probe(&grown, key->a, key->b);
-    grown.tags[to] = map->tags[from];
-    memcpy(slot_at(&grown, to), key, slot_size(map));
+  for (size_t from = 0; from < old.capacity; from++) {
+    if (old.tags[from] == 0) continue;
+    const struct hitrace__key *key = slot_at(&old, from);
+    const size_t to = probe(map, key->a, key->b);
+    map->tags[to] = old.tags[from];
+    memcpy(slot_at(map, to), key, slot_size(map));
   }
-  free(map->slots);
-  *map = grown;
+  free(old.slots);
   return true;
 }
 

@@ -85,7 +85,11 @@ test('it has nesting, renames, failures, flows, counters, logs and open slices',
   assert.equal(slices[0].chain, `${chain}`);
   assert.equal(slices[3].notes.outcome, 'unfinished');
   assert.deepEqual(
-    instants.map(({ name, tid, leaves, arrives, notes }) => [name, tid, leaves ?? arrives ?? notes.tag]),
+    instants.map(({ name, tid, leaves, arrives, notes }) => [
+      name,
+      tid,
+      leaves ?? arrives ?? notes.tag,
+    ]),
     [
       ['hand over', 100, '1'],
       ['take over', 101, '1'],

@@ -197,7 +197,8 @@ test('R4: overlapping slices of one name last 5 and 4', async () => {
 test('percentiles are within 0.8%, and counters exact', async () => {
   const durations = Array.from({ length: 300 }, (_, rank) => Math.round(50 * 1.05 ** rank));
   const chunks = durations.map((ns, at) => [begin(at * 200, 'a'), end(at * 200 + ns / 1e6)]);
-  const samples = [5, -(2n ** 62n) - 1n, -(2n ** 62n), 9, 2].map((value) => counter(7e4, 'c', value));
+  const values = [5, -(2n ** 62n) - 1n, -(2n ** 62n), 9, 2];
+  const samples = values.map((value) => counter(7e4, 'c', value));
   const { slices, counters } = await reported(recording([...chunks, samples], { endedAt: 8e4 }));
   assert.ok(Math.abs(slices[0].p50Ns / durations[149] - 1) < 0.008);
   assert.ok(Math.abs(slices[0].p99Ns / durations[296] - 1) < 0.008);

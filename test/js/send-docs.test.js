@@ -9,7 +9,8 @@ const { test } = require('node:test');
 const { startBackend, until } = require('./support/backend');
 const { cli, root, scratchPath, start, succeeds } = require('./support/programs');
 
-const APP = `require('hitrace').hiTraceChain.run('work', async () => { throw 1; }).catch(() => {});`;
+const APP = `require('hitrace').hiTraceChain
+  .run('work', async () => { throw 1; }).catch(() => {});`;
 
 /** Those of shell examples, of a unit's ExecStart, and of a container's `command` and `args`. */
 function commandsIn(page) {
