@@ -82,7 +82,7 @@ function timeTracy({ scale }) {
     `-I${prefix}/include/tracy`,
     ...library,
   ]);
-  const env = { TRACY_NO_SYS_TRACE: '1', TRACY_ONLY_LOCALHOST: '1' };
+  const env = { TRACY_NO_SYS_TRACE: '1' };
   const { ns, residentKb } = JSON.parse(
     runIsolated('"$1" 1 "$2"', [program, pairCount(scale)], env),
   );
