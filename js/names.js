@@ -12,10 +12,14 @@ const MAX_NAME_LENGTH = 256;
 /** A full table starts afresh after this many misses, in case other names are hot now. */
 const MISSES_BEFORE_RESET = 128 * 1024;
 
+/** After this many misses in a row, a full table is asked for only one name in as many. */
+const MISSES_BEFORE_SKIPPING = 32;
+
 const table = perThread('names', () => ({
   /** @type {Map<string, number>} */
   numbers: new Map(),
   misses: 0,
+  missesInARow: 0,
   // A finish often follows its start.
   latestName: '',
   latestNumber: 0,
@@ -51,12 +55,25 @@ function addName(name) {
 }
 
 /**
+ * Hashing a string that was just built costs as much as passing it.
+ *
+ * @param {string} name
+ */
+function findName(name) {
+  const misses = table.missesInARow;
+  const isSkipped = misses > MISSES_BEFORE_SKIPPING && misses % MISSES_BEFORE_SKIPPING !== 0;
+  const number = (isSkipped ? undefined : numbers.get(name)) ?? addName(name);
+  table.missesInARow = number === SPARE_NUMBER ? misses + 1 : 0;
+  return number;
+}
+
+/**
  * @param {string} name
  * @returns {number} 0 if the name has to be passed as text.
  */
 function numberOfName(name) {
   if (name !== table.latestName) {
-    table.latestNumber = numbers.get(name) ?? addName(name);
+    table.latestNumber = findName(name);
     table.latestName = name;
   }
   return table.latestNumber;

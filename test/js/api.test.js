@@ -120,7 +120,9 @@ describe('markers', () => {
   });
 
   it('keep endless distinct names, and cut long ones between characters', async () => {
-    const names = Array.from({ length: 140_000 }, (_, index) => `name ${index}`);
+    // Now and then comes a name that is known already.
+    const nameAt = (index) => `name ${index % 101 < 99 ? index : index % 7}`;
+    const names = Array.from({ length: 140_000 }, (_, index) => nameAt(index));
     const events = await record(['name'], () => {
       for (const name of [...names, `${'x'.repeat(1022)}😀`]) meter.traceByValue(name, 1);
     });
