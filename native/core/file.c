@@ -193,8 +193,9 @@ void hitrace__file_return_chunk(struct hitrace__file *file,
       (struct hitrace__filled_chunk){chunk, last_ns};
 }
 
-void hitrace__file_set_state(struct hitrace__file *file,
-                             enum hitrace__file_state state, int error) {
+void hitrace__file_finish(struct hitrace__file *file,
+                          enum hitrace__file_state state, int error) {
+  hitrace__growth_trim(&file->growth);
   if (hitrace__os_prefault(file->header, HITRACE__FILE_HEADER_SIZE) != 0) {
     return;
   }

@@ -48,8 +48,9 @@ void hitrace__file_return_chunk(struct hitrace__file *file,
                                 struct hitrace__chunk_header *chunk,
                                 uint64_t last_ns);
 
-void hitrace__file_set_state(struct hitrace__file *file,
-                             enum hitrace__file_state state, int error);
+/* Says how the recording ended, and cuts off the unused end of the file. */
+void hitrace__file_finish(struct hitrace__file *file,
+                          enum hitrace__file_state state, int error);
 
 /* Lets go of the file. Its addresses stay writable until it is unmapped. */
 void hitrace__file_close(struct hitrace__file *file);

@@ -137,6 +137,17 @@ void hitrace__growth_stop(const struct hitrace__growth *growth) {
   hitrace__unlock(&lock);
 }
 
+void hitrace__growth_trim(struct hitrace__growth *growth) {
+  hitrace__lock(&lock);
+  growth->wanted_size = 0;
+  if (growth->used_size < growth->ready_size &&
+      hitrace__growth_check_file(growth) == 0 &&
+      ftruncate(growth->fd, (off_t)growth->used_size) == 0) {
+    growth->ready_size = growth->used_size;
+  }
+  hitrace__unlock(&lock);
+}
+
 void hitrace__growth_before_fork(void) { hitrace__lock(&lock); }
 
 void hitrace__growth_after_fork(bool in_child) {

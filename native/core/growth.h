@@ -28,6 +28,10 @@ struct hitrace__growth {
 /* Makes the first `size` bytes ready, and notes that they are in use. */
 int hitrace__grow(struct hitrace__growth *growth, size_t size);
 
+/* Gives back the space that is ready but not in use. The file can still grow.
+ */
+void hitrace__growth_trim(struct hitrace__growth *growth);
+
 /* Once this returns, the thread has let go of `growth`. */
 void hitrace__growth_stop(const struct hitrace__growth *growth);
 

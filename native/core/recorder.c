@@ -44,7 +44,7 @@ static void announce(void) {
 
 static void close_active(enum hitrace__file_state state, int error) {
   if (active == NULL) return;
-  hitrace__file_set_state(&active->file, state, error);
+  hitrace__file_finish(&active->file, state, error);
   hitrace__recording_close(active);
   active = NULL;
 }
@@ -163,7 +163,7 @@ void hitrace__recorder_exit(void) {
     usleep(100);
   }
   if (active != NULL) {
-    hitrace__file_set_state(&active->file, HITRACE__FILE_EXITED, 0);
+    hitrace__file_finish(&active->file, HITRACE__FILE_EXITED, 0);
   }
   pthread_mutex_unlock(&lock.mutex);
 }

@@ -3,6 +3,8 @@
 // What the sides of the benchmark share.
 
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
 
 /** Thrown by a side whose peer is not installed. */
 class Missing extends Error {}
@@ -38,4 +40,6 @@ function assertRecorded(dir, expected, matches = () => true) {
   assert.equal(found, expected, 'events in the recording');
 }
 
-module.exports = { Missing, assertRecorded, median, timeEach };
+const sizeOfRecording = (dir) => fs.statSync(path.join(dir, fs.readdirSync(dir)[0])).size;
+
+module.exports = { Missing, assertRecorded, median, sizeOfRecording, timeEach };

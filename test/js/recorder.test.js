@@ -122,6 +122,19 @@ describe('R7: the app goes on, with one message, when the recording', () => {
   });
 });
 
+for (const ending of ['recorder.stop()', 'process.exit()', '']) {
+  it(`a busy file ends at its last chunk after ${ending || 'a natural exit'}`, async () => {
+    const { dir, events } = await recordedScript(`
+      const { hiTraceMeter, recorder } = require('hitrace');
+      for (let count = 0; count < 100_000; count++) hiTraceMeter.traceByValue('count', count);
+      ${ending}`);
+    assert.equal(events.length, 100_000);
+    const bytes = fs.readFileSync(path.join(dir, fs.readdirSync(dir)[0]));
+    assert.ok(bytes.length > 2 ** 20);
+    assert.ok(bytes.length - bytes.findLastIndex(Boolean) < 64 * 1024, `${bytes.length} bytes`);
+  });
+}
+
 it('warns of wrong settings, and records with the defaults', async () => {
   const program = () => require('hitrace').hiTraceMeter.traceByValue(0, 'debug', 1);
   const wrong = { HITRACE_MODE: 'rng', HITRACE_SIZE_KB: '1M', HITRACE_LEVEL: 'all' };

@@ -79,9 +79,10 @@ static bool grow_and_stop(void) {
   REQUIRE(hitrace_recorder_start(dir.text, mode, 4096) == 0);
   write_events(&stream, BUSY_EVENTS);
   if (random_below(2) == 0) nap_up_to(3000);
+  const bool has_grown = was_grown_ahead(dir.text);
   hitrace_recorder_stop();
   pthread_mutex_lock(&child_lock);
-  const bool has_grown = was_grown_ahead(dir.text);
+  REQUIRE(!was_grown_ahead(dir.text));
   check_and_remove(dir.text);
   pthread_mutex_unlock(&child_lock);
   return has_grown;

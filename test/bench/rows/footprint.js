@@ -1,9 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
-const path = require('node:path');
-const { assertRecorded } = require('../measure');
+const { assertRecorded, sizeOfRecording } = require('../measure');
 
 function timeRequire(name) {
   const { execFileSync } = require('node:child_process');
@@ -23,7 +21,7 @@ async function bytesPerMarker({ dir, scale }, record) {
   await record(hitrace, count);
   hitrace.recorder.stop();
   assertRecorded(dir, count, ({ chainId }) => chainId !== 0n);
-  return fs.statSync(path.join(dir, fs.readdirSync(dir)[0])).size / count;
+  return sizeOfRecording(dir) / count;
 }
 
 function residentAfter(dir, count) {

@@ -5,8 +5,8 @@
 const assert = require('node:assert/strict');
 const { execFileSync, fork } = require('node:child_process');
 const { once } = require('node:events');
-const fs = require('node:fs');
 const path = require('node:path');
+const { sizeOfRecording } = require('../measure');
 
 const root = path.join(__dirname, '../../..');
 const fixture = (name) => path.join(root, 'test/fixtures/send', name);
@@ -93,12 +93,6 @@ async function wireBytesPerSpan({ shared, scale }, ...flags) {
   return (await send(shared, spans, ...flags)).bytes / spans;
 }
 
-/** A file grows in steps, and what has not been used yet is zeros. */
-function usedBytes(dir) {
-  const bytes = fs.readFileSync(path.join(dir, fs.readdirSync(dir)[0]));
-  return bytes.findLastIndex(Boolean) + 1;
-}
-
 module.exports = [
   {
     name: 'send-cpu',
@@ -147,7 +141,7 @@ module.exports = [
     rounds: 1,
     prepare: ({ dir, scale }) => record(dir, 'http', spanCount(HTTP_SPANS, scale)),
     sides: {
-      'on disk': ({ shared, scale }) => usedBytes(shared) / spanCount(HTTP_SPANS, scale),
+      'on disk': ({ shared, scale }) => sizeOfRecording(shared) / spanCount(HTTP_SPANS, scale),
       'OTLP protobuf': (context) => wireBytesPerSpan(context),
       'OTLP protobuf, --gzip': (context) => wireBytesPerSpan(context, '--gzip'),
     },
