@@ -3,7 +3,7 @@
 // Draws each row that has a peer as a small bar chart, with the spread as a whisker.
 
 const PEER = /OpenTelemetry|AsyncLocalStorage|LTTng|Tracy|pino|performance\./;
-const BASELINE = /^(bare|untraced|two counter reads)/;
+const BASELINE = /^(bare|untraced|empty hooks|two counter reads)/;
 const COLOURS = { hitrace: '#1f6feb', peer: '#9aa4b2', baseline: '#d8dde4' };
 
 const kindOf = (side) => (PEER.test(side) ? 'peer' : BASELINE.test(side) ? 'baseline' : 'hitrace');

@@ -38,4 +38,20 @@ async function withOpenTelemetry(measure) {
   return ns;
 }
 
-module.exports = { withHitrace, withOpenTelemetry };
+/** The hooks that hitrace installs, with nothing in them: the least that it could cost. */
+function installEmptyHooks() {
+  const { createHook, executionAsyncResource } = require('node:async_hooks');
+  const { promiseHooks } = require('node:v8');
+  const callbacks = { init() {}, before() {}, after() {} };
+  const hookPromises = promiseHooks.createHook;
+  // As in js/hooks.js, this declines Node's own tracking of promises.
+  promiseHooks.createHook = () => () => {};
+  createHook({
+    ...callbacks,
+    before: () => executionAsyncResource(),
+    trackPromises: false,
+  }).enable();
+  hookPromises(callbacks);
+}
+
+module.exports = { installEmptyHooks, withHitrace, withOpenTelemetry };

@@ -5,6 +5,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { assertRecorded, timeEach } = require('../measure');
+const { installEmptyHooks } = require('../tracers');
 
 const COUNT = 40_000;
 
@@ -36,6 +37,10 @@ module.exports = [
         const isRun = (event) => event.type === 'end' && event.name === 'empty' && event.spanId > 0;
         assertRecorded(dir, total, isRun);
         return ns;
+      },
+      async 'empty hooks'({ shared, scale }) {
+        installEmptyHooks();
+        return (await timeRoundTrips(shared, scale)).ns;
       },
       untraced: async ({ shared, scale }) => (await timeRoundTrips(shared, scale)).ns,
     },

@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { timeEach } = require('../measure');
+const { installEmptyHooks } = require('../tracers');
 
 /** `read` gives the context, which must last through the awaits. */
 async function timeAwaits(scale, read = () => {}) {
@@ -28,6 +29,10 @@ module.exports = [
     unit: 'ns',
     sides: {
       bare: ({ scale }) => timeAwaits(scale),
+      'empty hooks'({ scale }) {
+        installEmptyHooks();
+        return timeAwaits(scale);
+      },
       AsyncLocalStorage({ scale }) {
         const storage = new (require('node:async_hooks').AsyncLocalStorage)();
         return storage.run({}, () => timeAwaits(scale, () => storage.getStore()));

@@ -6,6 +6,7 @@ const assert = require('node:assert/strict');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const { assertRecorded } = require('../measure');
+const { installEmptyHooks } = require('../tracers');
 
 const REQUESTS = 40_000;
 const NAMES = ['parse', 'authorise', 'query', 'render'];
@@ -54,6 +55,11 @@ async function measure(handler, scale) {
 
 async function untraced({ scale }) {
   return (await measure(createHandler(), scale)).micros;
+}
+
+function withEmptyHooks(context) {
+  installEmptyHooks();
+  return untraced(context);
 }
 
 async function withStorage({ scale }) {
@@ -114,6 +120,7 @@ module.exports = [
     unit: 'µs',
     sides: {
       untraced,
+      'empty hooks': withEmptyHooks,
       AsyncLocalStorage: withStorage,
       hitrace: withHitrace,
       OpenTelemetry: withOpenTelemetry,

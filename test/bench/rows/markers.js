@@ -151,7 +151,10 @@ module.exports = [
     name: 'slowest',
     title: 'The slowest start and finish in 10,000, while the file grows',
     unit: 'µs',
-    sides: sides(ourPair, theirPair, timeSlowest),
+    sides: {
+      ...sides(ourPair, theirPair, timeSlowest),
+      'untraced, an empty loop': async ({ scale }) => (await timeSlowest(1e6 * scale, () => {})).ns,
+    },
     targets: [shareOfPeer(0.1)],
   },
 ];

@@ -41,10 +41,11 @@ function runIsolated(commands, args, env) {
   return run('unshare', [...unshare, 'sh', '-c', setUp, commands, ...args], env);
 }
 
-function timeHitrace({ dir, scale }, threads) {
-  const { ns } = JSON.parse(run(build([]), [threads, pairCount(scale)], { HITRACE_DIR: dir }));
-  const [{ events, dropped }] = require('../../..').readRecording(dir).processes;
-  assert.deepEqual([events, dropped], [threads * eventCount(scale), 0]);
+function timeHitrace({ dir, scale }, threads, mode = 'full') {
+  const env = { HITRACE_DIR: dir, HITRACE_MODE: mode };
+  const { ns } = JSON.parse(run(build([]), [threads, pairCount(scale)], env));
+  const [{ events, overwritten, dropped }] = require('../../..').readRecording(dir).processes;
+  assert.deepEqual([events + overwritten, dropped], [threads * eventCount(scale), 0]);
   return ns;
 }
 
@@ -71,10 +72,12 @@ function timeLttng({ dir, scale }) {
   return JSON.parse(output.split('\n')[0]).ns;
 }
 
-function timeTracy({ scale }) {
+/** A client that cannot listen empties its queue as fast as it can, which no viewer could beat. */
+function timeTracy({ scale }, canListen) {
   const prefix = process.env.TRACY_PREFIX;
-  if (!prefix)
+  if (!prefix) {
     throw new Missing("set TRACY_PREFIX to where conda-forge's tracy-profiler-client is");
+  }
   const library = [`-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`, '-lTracyClient'];
   const program = build([
     '-DWITH_TRACY',
@@ -82,12 +85,12 @@ function timeTracy({ scale }) {
     `-I${prefix}/include/tracy`,
     ...library,
   ]);
-  const env = { TRACY_NO_SYS_TRACE: '1' };
+  const env = { TRACY_NO_SYS_TRACE: '1', TRACY_PORT: canListen ? '8086' : '1' };
   const { ns, residentKb } = JSON.parse(
     runIsolated('"$1" 1 "$2"', [program, pairCount(scale)], env),
   );
   // With no viewer attached, each event waits in a queue as 32 bytes.
-  assert.ok(residentKb * 1024 >= 32 * eventCount(scale));
+  if (canListen) assert.ok(residentKb * 1024 >= 32 * eventCount(scale));
   return ns;
 }
 
@@ -99,10 +102,13 @@ module.exports = [
     sides: {
       hitrace: (context) => timeHitrace(context, 1),
       'hitrace, two threads': (context) => timeHitrace(context, 2),
+      'hitrace, ring': (context) => timeHitrace(context, 1, 'ring'),
+      'hitrace, ring, two threads': (context) => timeHitrace(context, 2, 'ring'),
       'two counter reads': (context) => timeCounter(context, 1),
       'two counter reads, two threads': (context) => timeCounter(context, 2),
       'LTTng-UST': timeLttng,
-      Tracy: timeTracy,
+      'Tracy, queueing': (context) => timeTracy(context, true),
+      'Tracy, discarding': (context) => timeTracy(context, false),
     },
     targets: [
       { of: 'LTTng-UST / hitrace', ratio: (m) => m['LTTng-UST'] / m.hitrace, atLeast: 4 },
@@ -114,6 +120,11 @@ module.exports = [
       {
         of: 'two threads / one',
         ratio: (m) => m['hitrace, two threads'] / m.hitrace,
+        atMost: 1.15,
+      },
+      {
+        of: 'two threads / one, in a ring',
+        ratio: (m) => m['hitrace, ring, two threads'] / m['hitrace, ring'],
         atMost: 1.15,
       },
     ],
