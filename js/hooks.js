@@ -13,6 +13,9 @@ const { Stamp } = require('./stamp');
 
 const PROMISE_JOB = -1;
 
+/** V8 is slow to find that a private field is absent, so a thread with no chain never asks. */
+let hasStampedPromise = false;
+
 // Two classes keep the promise path monomorphic. No stamp means the root context.
 class PromiseStamp extends Stamp {
   /** @type {Context} */
@@ -20,7 +23,7 @@ class PromiseStamp extends Stamp {
 
   /** @param {object} promise */
   static read(promise) {
-    return #context in promise ? promise.#context : undefined;
+    return hasStampedPromise && #context in promise ? promise.#context : undefined;
   }
 }
 
@@ -43,7 +46,9 @@ class ResourceStamp extends Stamp {
 const promiseCallbacks = {
   /** @param {Promise<unknown>} promise */
   init(promise) {
-    if (capture() !== getRoot()) new PromiseStamp(promise);
+    if (capture() === getRoot()) return;
+    hasStampedPromise = true;
+    new PromiseStamp(promise);
   },
   /** @param {Promise<unknown>} promise */
   before(promise) {
