@@ -102,7 +102,8 @@ static void any_damage_leaves_slices_balanced(void **state) {
   (void)state;
   const struct hitrace__format *formats[] = {
       &hitrace__text_format, &hitrace__json_format, &hitrace__event_format};
-  static unsigned char original[48 * 1024];
+  static unsigned char
+      original[HITRACE__FILE_HEADER_SIZE + 5 * HITRACE__MIN_CHUNK_SIZE];
   const int fd = open(files.gl_pathv[0], O_RDWR | O_CLOEXEC);
   assert_int_equal(pread(fd, original, sizeof original, 0), sizeof original);
   uint64_t seed = 1;
