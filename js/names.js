@@ -11,7 +11,6 @@ const SPARE_NUMBER = 2048;
 const MAX_NAME_LENGTH = 256;
 /** A full table starts afresh after this many misses, in case other names are hot now. */
 const MISSES_BEFORE_RESET = 128 * 1024;
-
 /** After this many misses in a row, a full table is asked for only one name in as many. */
 const MISSES_BEFORE_SKIPPING = 32;
 
@@ -64,6 +63,8 @@ function findName(name) {
   const isSkipped = misses > MISSES_BEFORE_SKIPPING && misses % MISSES_BEFORE_SKIPPING !== 0;
   const number = (isSkipped ? undefined : numbers.get(name)) ?? addName(name);
   table.missesInARow = number === SPARE_NUMBER ? misses + 1 : 0;
+  table.latestName = name;
+  table.latestNumber = number;
   return number;
 }
 
@@ -72,11 +73,16 @@ function findName(name) {
  * @returns {number} 0 if the name has to be passed as text.
  */
 function numberOfName(name) {
-  if (name !== table.latestName) {
-    table.latestNumber = findName(name);
-    table.latestName = name;
-  }
-  return table.latestNumber;
+  return name === table.latestName ? table.latestNumber : findName(name);
 }
 
-module.exports = { numberOfName };
+/**
+ * The same for the start of a slice, whose name is not worth comparing while all are new.
+ *
+ * @param {string} name
+ */
+function numberOfStart(name) {
+  return table.missesInARow > MISSES_BEFORE_SKIPPING ? findName(name) : numberOfName(name);
+}
+
+module.exports = { numberOfName, numberOfStart };

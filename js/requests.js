@@ -4,7 +4,7 @@
 // native/core/format.h.
 
 const { addon } = require('./binding');
-const { numberOfName } = require('./names');
+const { numberOfName, numberOfStart } = require('./names');
 const { words, REQUEST, NAME } = require('./shared');
 
 const { perform, performWith } = addon;
@@ -48,7 +48,7 @@ function request(code) {
  * @param {string} name
  */
 function requestNamed(code, name) {
-  const numbered = numberOfName(name);
+  const numbered = (code & 0xff) === Action.ASYNC_BEGIN ? numberOfStart(name) : numberOfName(name);
   words[REQUEST] = code;
   words[NAME] = numbered;
   if (numbered !== 0) perform();

@@ -129,6 +129,22 @@ describe('markers', () => {
     assert.deepEqual(events.flat(), [...names, 'x'.repeat(1022)]);
   });
 
+  it('pair the slices of endless distinct names, adjacent or not', async () => {
+    const names = Array.from({ length: 3000 }, (_, index) => [`outer ${index}`, `inner ${index}`]);
+    const events = await record(['name'], () => {
+      for (const [outer, inner] of names) {
+        meter.startTrace(outer, 1);
+        meter.startTrace(inner, 1);
+        meter.finishTrace(inner, 1);
+        meter.finishTrace(outer, 1);
+      }
+    });
+    assert.deepEqual(
+      events.flat(),
+      names.flatMap(([outer, inner]) => [outer, inner, inner, outer]),
+    );
+  });
+
   it('tracepoints pair by span, whatever comes between', async () => {
     const { CS, CR, SR, SS, GENERAL } = chain.HiTraceTracepointType;
     const [a, b] = [1, 2].map((spanId) => ({ chainId: 5n, spanId }));
