@@ -19,29 +19,44 @@ bool hitrace__output_grow(struct hitrace__output *out, size_t extra) {
   return true;
 }
 
-static inline void put_digits(struct hitrace__output *out, uint64_t value,
-                              unsigned base, size_t width, char padding) {
+static inline size_t bit_count(uint64_t value) {
+  return 64 - (size_t)__builtin_clzll(value | 1);
+}
+
+static inline size_t decimal_size(uint64_t value) {
   size_t size = 1;
-  for (uint64_t rest = value; rest >= base; rest /= base) size++;
-  if (size < width) size = width;
-  char *room = hitrace__output_room(out, size);
-  if (room == NULL) return;
-  out->size += size;
-  do {
-    room[--size] = "0123456789abcdef"[value % base];
-    value /= base;
-  } while (value != 0);
-  while (size != 0) room[--size] = padding;
+  for (uint64_t limit = 10; size < MAX_DIGITS && value >= limit; limit *= 10) {
+    size++;
+  }
+  return size;
 }
 
 void hitrace__put_padded(struct hitrace__output *out, uint64_t value,
                          size_t width, char padding) {
-  put_digits(out, value, 10, width, padding);
+  size_t size = decimal_size(value);
+  if (size < width) size = width;
+  char *room = hitrace__output_room(out, size);
+  if (room == NULL) return;
+  out->size += size;
+  /* Two digits at a time, as each division waits for the one before. */
+  for (; value >= 100; value /= 100) {
+    const unsigned pair = (unsigned)(value % 100);
+    room[--size] = (char)('0' + pair % 10);
+    room[--size] = (char)('0' + pair / 10);
+  }
+  room[--size] = (char)('0' + value % 10);
+  if (value >= 10) room[--size] = (char)('0' + value / 10);
+  while (size != 0) room[--size] = padding;
 }
 
 void hitrace__put_hex(struct hitrace__output *out, uint64_t value,
                       size_t width) {
-  put_digits(out, value, 16, width, '0');
+  size_t size = (bit_count(value) + 3) / 4;
+  if (size < width) size = width;
+  char *room = hitrace__output_room(out, size);
+  if (room == NULL) return;
+  out->size += size;
+  for (; size != 0; value >>= 4) room[--size] = "0123456789abcdef"[value & 15];
 }
 
 void hitrace__put_uint(struct hitrace__output *out, uint64_t value) {
