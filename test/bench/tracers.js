@@ -18,8 +18,8 @@ async function withHitrace(dir, measure) {
   return ns;
 }
 
-/** The same inside an active span, with a batch processor and an exporter that discards. */
-async function withOpenTelemetry(measure) {
+/** With a batch processor, and an exporter that only counts. */
+function startOpenTelemetry() {
   const { BatchSpanProcessor, NodeTracerProvider } = require('@opentelemetry/sdk-trace-node');
   let exported = 0;
   const exporter = {
@@ -31,10 +31,20 @@ async function withOpenTelemetry(measure) {
   };
   const provider = new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter)] });
   provider.register();
-  const tracer = provider.getTracer('bench');
+  return {
+    tracer: provider.getTracer('bench'),
+    async assertExported(expected) {
+      await provider.forceFlush();
+      assert.equal(exported, expected, 'spans exported');
+    },
+  };
+}
+
+/** As withHitrace, inside an active span. */
+async function withOpenTelemetry(measure) {
+  const { tracer, assertExported } = startOpenTelemetry();
   const { ns, total } = await tracer.startActiveSpan('bench', () => measure(tracer));
-  await provider.forceFlush();
-  assert.equal(exported, total, 'spans exported');
+  await assertExported(total);
   return ns;
 }
 
@@ -54,4 +64,4 @@ function installEmptyHooks() {
   hookPromises(callbacks);
 }
 
-module.exports = { installEmptyHooks, withHitrace, withOpenTelemetry };
+module.exports = { installEmptyHooks, startOpenTelemetry, withHitrace, withOpenTelemetry };

@@ -6,7 +6,7 @@ const assert = require('node:assert/strict');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const { assertRecorded } = require('../measure');
-const { installEmptyHooks } = require('../tracers');
+const { installEmptyHooks, startOpenTelemetry } = require('../tracers');
 
 const REQUESTS = 40_000;
 const NAMES = ['parse', 'authorise', 'query', 'render'];
@@ -89,27 +89,14 @@ async function withHitrace({ dir, scale }) {
 async function withOpenTelemetry({ scale }) {
   const { registerInstrumentations } = require('@opentelemetry/instrumentation');
   const { HttpInstrumentation } = require('@opentelemetry/instrumentation-http');
-  const { BatchSpanProcessor } = require('@opentelemetry/sdk-trace-base');
-  const { NodeTracerProvider } = require('@opentelemetry/sdk-trace-node');
-  let exported = 0;
-  const exporter = {
-    export(spans, done) {
-      exported += spans.length;
-      done({ code: 0 });
-    },
-    shutdown: async () => {},
-  };
-  const provider = new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter)] });
-  provider.register();
+  const { tracer, assertExported } = startOpenTelemetry();
   registerInstrumentations({ instrumentations: [new HttpInstrumentation()] });
-  const tracer = provider.getTracer('bench');
   const handler = createHandler(
     (name) => tracer.startSpan(name),
     (_name, _task, span) => span.end(),
   );
   const { micros, total } = await measure(handler, scale);
-  await provider.shutdown();
-  assert.equal(exported, total * SLICES_PER_REQUEST, 'spans exported');
+  await assertExported(total * SLICES_PER_REQUEST);
   return micros;
 }
 
