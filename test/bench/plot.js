@@ -41,13 +41,15 @@ async function plot({ node, machine, rows }) {
   const { spec } = compile({
     title: { text: 'Lower is better', subtitle: `Node ${node} on ${machine}`, anchor: 'start' },
     padding: 16,
-    columns: 2,
+    columns: 1,
+    spacing: 12,
     concat: rows
       .filter(({ sides }) => Object.keys(sides).some((side) => PEER.test(side)))
       .map(chartOf),
     config: {
       view: { stroke: null },
-      axisY: { ticks: false, domain: false, labelPadding: 6, labelFontSize: 11 },
+      title: { offset: 6 },
+      axisY: { ticks: false, domain: false, labelPadding: 6, labelFontSize: 11, labelLimit: 300 },
     },
   });
   return new View(parse(spec), { renderer: 'none' }).toSVG();

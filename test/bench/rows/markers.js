@@ -90,7 +90,7 @@ module.exports = [
   },
   {
     name: 'marker-names',
-    title: 'The same with a new name each call',
+    title: 'JS start and finish, with a new name each call',
     unit: 'ns',
     sides: sides(
       ({ hiTraceMeter }) =>
@@ -105,7 +105,7 @@ module.exports = [
   },
   {
     name: 'marker-args',
-    title: 'The same with a category and two arguments',
+    title: 'JS start and finish, with a category and two arguments',
     unit: 'ns',
     sides: sides(
       ({ hiTraceMeter }) =>
