@@ -59,7 +59,7 @@ static void fill_header(const struct hitrace__file *file,
   header->chunk_size = file->chunk_size;
   header->chunk_limit = file->chunk_limit;
   header->mode = file->filled != NULL ? HITRACE__FILE_RING : HITRACE__FILE_FULL;
-  header->pid = (uint32_t)getpid();
+  header->pid = (uint32_t)file->pid;
   header->process_key = hitrace__process_key();
   header->file_key = file_key;
   header->started_ns = hitrace__os_boot_ns();
@@ -116,11 +116,12 @@ int hitrace__file_create(struct hitrace__file *file,
                          const struct hitrace__file_options *options) {
   memset(file, 0, sizeof *file);
   file->growth.fd = -1;
+  file->pid = getpid();
   const uint64_t file_key = hitrace__os_random();
   char draft[PATH_MAX + sizeof HITRACE__DRAFT_SUFFIX];
   if (snprintf(file->path, sizeof file->path,
-               "%s/%d-%016" PRIx64 HITRACE__FILE_SUFFIX, options->dir, getpid(),
-               file_key) >= (int)sizeof file->path) {
+               "%s/%d-%016" PRIx64 HITRACE__FILE_SUFFIX, options->dir,
+               file->pid, file_key) >= (int)sizeof file->path) {
     return -ENAMETOOLONG;
   }
   /* Readers never see a file without its header and lock. */
@@ -195,6 +196,8 @@ void hitrace__file_return_chunk(struct hitrace__file *file,
 
 void hitrace__file_finish(struct hitrace__file *file,
                           enum hitrace__file_state state, int error) {
+  /* A child of _Fork() or clone() still has its parent's file. */
+  if (getpid() != file->pid) return;
   hitrace__growth_trim(&file->growth);
   if (hitrace__os_prefault(file->header, HITRACE__FILE_HEADER_SIZE) != 0) {
     return;

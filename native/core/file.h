@@ -25,6 +25,7 @@ struct hitrace__file {
   struct hitrace__file_header *header; /* where the mapping starts */
   struct hitrace__growth growth;
   /* The header has these too, but another program could change it. */
+  pid_t pid;
   uint32_t chunk_size;
   uint32_t chunk_limit;
   uint32_t chunk_count;

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <hitrace/hitrace.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -218,6 +220,23 @@ static void fork_while_growing(void) {
   REQUIRE(check_recording(scratch("parent").text).events == stream.completed);
 }
 
+/* As _Fork() does, this skips the handlers of pthread_atfork(). */
+static void exit_from_a_bare_clone(void) {
+  /* Sanitizers do not follow it either, so there must be no other thread. */
+  setenv("HITRACE_CONTROL", "off", 1);
+  start(HITRACE_MODE_FULL, 0);
+  int ends[2];
+  REQUIRE(pipe(ends) == 0);
+  const pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+  char byte = 0;
+  if (child == 0) exit(read(ends[0], &byte, 1) != 1);
+  write_keeping_errno(MANY);
+  REQUIRE(write(ends[1], &byte, 1) == 1);
+  require_success(child);
+  write_keeping_errno(MANY);
+  REQUIRE(check_recording(scratch("trace").text).events == stream.completed);
+}
+
 /* Leaves room for small needs, but not for mapping a file of 1 GiB. */
 static void limit_address_space(void) {
   char pages[32] = "";
@@ -288,6 +307,7 @@ int main(void) {
       FAULT(grow_without_room, "File too large"),
       FAULT(remove_growing_file, "was removed"),
       FAULT(fork_while_growing, NULL),
+      FAULT(exit_from_a_bare_clone, NULL),
       FAULT(fork_without_memory, "Cannot allocate memory"),
       FAULT(empty_control_file, "damaged"),
       FAULT(spoil_control_file, "damaged"),
