@@ -79,7 +79,9 @@ static bool grow_and_stop(void) {
   REQUIRE(hitrace_recorder_start(dir.text, mode, 4096) == 0);
   write_events(&stream, BUSY_EVENTS);
   if (random_below(2) == 0) nap_up_to(3000);
+  pthread_rwlock_rdlock(&fork_lock);
   const bool has_grown = was_grown_ahead(dir.text);
+  pthread_rwlock_unlock(&fork_lock);
   hitrace_recorder_stop();
   pthread_mutex_lock(&child_lock);
   REQUIRE(!was_grown_ahead(dir.text));
