@@ -3,6 +3,8 @@
 const assert = require('node:assert/strict');
 const { assertRecorded, sizeOfRecording } = require('../measure');
 
+const WITH_TEXT = 'with a category and two arguments';
+
 function timeRequire(name) {
   const { execFileSync } = require('node:child_process');
   const program = `
@@ -73,9 +75,21 @@ module.exports = [
             await hiTraceMeter.finishTrace('load user', index);
           }
         }),
+      [WITH_TEXT]: (context) =>
+        bytesPerMarker(context, ({ hiTraceChain, hiTraceMeter }, count) => {
+          hiTraceChain.begin('bench', hiTraceChain.HiTraceFlag.NO_BE_INFO);
+          for (let index = 0; index < count / 2; index++) {
+            hiTraceMeter.startAsyncTrace(1, 'load user', index, 'db', `table=users,id=${index}`);
+            hiTraceMeter.finishAsyncTrace(1, 'load user', index);
+          }
+        }),
     },
     targets: [
-      { of: 'the largest, in bytes', ratio: (m) => Math.max(...Object.values(m)), atMost: 32 },
+      {
+        of: 'the largest without arguments, in bytes',
+        ratio: (m) => Math.max(...Object.values({ ...m, [WITH_TEXT]: 0 })),
+        atMost: 32,
+      },
     ],
   },
   {

@@ -47,17 +47,20 @@ const theirPair = (tracer) => () => tracer.startSpan('load user').end();
 
 async function timeUserTiming({ scale }) {
   let measures = 0;
+  let checkingMs = 0;
   const { ns, total } = await timeEach(2e5 * scale, (size) => {
     for (let index = 0; index < size; index++) {
       performance.mark('start');
       performance.measure('load user', 'start');
     }
+    const start = performance.now();
     measures += performance.getEntriesByType('measure').length;
+    checkingMs += performance.now() - start;
     performance.clearMarks();
     performance.clearMeasures();
   });
   assert.equal(measures, total);
-  return ns;
+  return ns - (checkingMs * 1e6) / total;
 }
 
 /** Gives as `ns` the median, in microseconds, of the slowest operation in each 10,000. */

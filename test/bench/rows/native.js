@@ -90,7 +90,8 @@ function timeTracy({ scale }, canListen) {
     runIsolated('"$1" 1 "$2"', [program, pairCount(scale)], env),
   );
   // With no viewer attached, each event waits in a queue as 32 bytes.
-  if (canListen) assert.ok(residentKb * 1024 >= 32 * eventCount(scale));
+  // A smoke run has too few to show.
+  if (scale === 1) assert.equal(residentKb * 1024 >= 32 * eventCount(scale), canListen);
   return ns;
 }
 
