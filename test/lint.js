@@ -30,6 +30,8 @@ function compilerFlags(file) {
     ...(file.endsWith('.c') ? ['-std=c11', '-D_GNU_SOURCE='] : ['-std=c++17']),
     '-Wall',
     '-Wextra',
+    // At its default of 225,000 steps a function, the analyser takes a quarter of CI's time.
+    ...['-Xclang', '-analyzer-config', '-Xclang', 'max-nodes=30000'],
     '-DNAPI_VERSION=8',
     '-DNAPI_DISABLE_CPP_EXCEPTIONS',
     '-DNODE_GYP_MODULE_NAME=addon',
