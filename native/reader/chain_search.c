@@ -11,8 +11,7 @@ static bool starts_with(const struct hitrace__output *hex, size_t from,
 static bool matches(const struct hitrace__read_id *id,
                     struct hitrace__text digits, struct hitrace__output *hex) {
   hex->size = 0;
-  hitrace__put_hex(hex, id->trace.high, HITRACE__WORD_DIGITS);
-  hitrace__put_hex(hex, id->trace.low, HITRACE__WORD_DIGITS);
+  hitrace__put_trace_id(hex, id->trace);
   if (hex->failed) return false;
   const size_t chain = hex->size - HITRACE__CHAIN_DIGITS;
   size_t unpadded = chain;

@@ -97,6 +97,12 @@ struct hitrace__attribute hitrace__find_attribute(
   return (struct hitrace__attribute){0};
 }
 
+void hitrace__put_trace_id(struct hitrace__output *out,
+                           struct hitrace__trace_id id) {
+  hitrace__put_hex(out, id.high, HITRACE__WORD_DIGITS);
+  hitrace__put_hex(out, id.low, HITRACE__WORD_DIGITS);
+}
+
 struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice) {
   return hitrace__find_attribute(&slice->begin, "url.path").string;
 }

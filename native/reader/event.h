@@ -7,6 +7,7 @@
 #define HITRACE_READER_EVENT_H
 
 #include "core/log_escape.h"
+#include "reader/output.h"
 #include "reader/process.h"
 #include "reader/text.h"
 
@@ -41,6 +42,10 @@ struct hitrace__read_id {
   uint8_t trace_flags; /* the W3C byte */
   bool valid;
 };
+
+/* Writes its 32 hex digits. */
+void hitrace__put_trace_id(struct hitrace__output *out,
+                           struct hitrace__trace_id id);
 
 /* Whether its trace id has more to it than its chain id. */
 static inline bool hitrace__is_foreign(const struct hitrace__read_id *id) {

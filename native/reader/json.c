@@ -21,8 +21,7 @@ void hitrace__json_trace_id(struct hitrace__output *out, const char *key,
                             struct hitrace__trace_id id) {
   hitrace__json_key(out, key);
   hitrace__put_char(out, '"');
-  hitrace__put_hex(out, id.high, HITRACE__WORD_DIGITS);
-  hitrace__put_hex(out, id.low, HITRACE__WORD_DIGITS);
+  hitrace__put_trace_id(out, id);
   hitrace__put_char(out, '"');
 }
 

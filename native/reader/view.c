@@ -98,8 +98,7 @@ static void put_foreign_trace(struct hitrace__output *out,
   if (!hitrace__is_foreign(id)) return;
   put_label(out, hitrace__text_of("Trace id"));
   hitrace__put_char(out, '"');
-  hitrace__put_hex(out, id->trace.high, HITRACE__WORD_DIGITS);
-  hitrace__put_hex(out, id->trace.low, HITRACE__WORD_DIGITS);
+  hitrace__put_trace_id(out, id->trace);
   hitrace__put_char(out, '"');
 }
 
