@@ -9,6 +9,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { exported, jsonEvents, jsonSlices, textLines } = require('./support/exported');
 const { asyncBegin, asyncEnd, begin, counter, end, link, log, writeRecording } =
   require('./support/handmade');
+const { recordParentAndChild } = require('./support/parent-and-child');
 const { cli, eventsIn, hitrace, node, recordedScript, scratchPath, script, succeeds } =
   require('./support/programs');
 
@@ -86,14 +87,7 @@ test("DevTools' parser loads the JSON, with durations, ids, flows and logs", asy
 });
 
 test("DevTools' parser follows the JSON's flow into another process", async () => {
-  const program = () => {
-    require('hitrace').hiTraceChain.run('parent', () => {
-      const source = `require('hitrace').hiTraceMeter.trace('child', () => {})`;
-      require('node:child_process').execFileSync(process.execPath, ['-e', source]);
-    });
-  };
-  const env = { NODE_OPTIONS: '--require hitrace/register' };
-  const { dir, events } = await recordedScript(program, { env });
+  const { dir, events } = await recordParentAndChild();
   const file = scratchPath('.json');
   await succeeds(hitrace(['export', dir, '-o', file]));
   const { analyzeTrace } = await import('@paulirish/trace_engine/analyze-trace.mjs');

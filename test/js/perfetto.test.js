@@ -7,7 +7,8 @@ const { test } = require('node:test');
 const protobuf = require('protobufjs');
 const { AWKWARD_NAMES, awkwardRecording } = require('./support/awkward');
 const made = require('./support/handmade');
-const { fixture, hitrace, recordedScript, scratchPath, succeeds } = require('./support/programs');
+const { recordParentAndChild } = require('./support/parent-and-child');
+const { fixture, hitrace, scratchPath, succeeds } = require('./support/programs');
 const { needs, tool } = require('./support/tools');
 
 const { asyncBegin, asyncEnd, begin, counter, end, link, log, writeRecording } = made;
@@ -107,14 +108,7 @@ test('it has nesting, renames, failures, flows, counters, logs and open slices',
 });
 
 test('a flow reaches a child process, and attributes survive', async () => {
-  const program = () => {
-    require('hitrace').hiTraceChain.run('parent', () => {
-      const source = `require('hitrace').hiTraceMeter.trace('child', () => {})`;
-      require('node:child_process').execFileSync(process.execPath, ['-e', source]);
-    });
-  };
-  const env = { NODE_OPTIONS: '--require hitrace/register' };
-  const { slices, instants } = await imported((await recordedScript(program, { env })).dir);
+  const { slices, instants } = await imported((await recordParentAndChild()).dir);
   const pidOf = (wanted) => slices.find(({ name }) => name === wanted).pid;
   const flow = instants.filter(({ category }) => category === 'hitrace.flow');
   assert.deepEqual(
