@@ -27,7 +27,7 @@
       'product_prefix': 'lib',
       'product_name': 'hitrace',
       'product_extension': 'so.1',
-      'sources': ['<!@(<(list_sources) native/core)'],
+      'sources': ['<!@(<(list_sources) native/common native/core)'],
       'cflags_c': ['<!@(node js/install/tls-flags.js)'],
       'ldflags': ['-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-Wl,--as-needed'],
     },
@@ -35,14 +35,14 @@
       'target_name': 'hitrace',
       'dependencies': ['core'],
       'include_dirs': ['<(addon_api_dir)'],
-      'sources': ['<!@(<(list_sources) native/addon)'],
+      'sources': ['<!@(<(list_sources) native/addon/core)'],
       'ldflags': ['-Wl,-rpath,\'$$ORIGIN\'', '-Wl,-z,nodelete'],
     },
     {
       # Separate, so that a traced process does not load the reader.
       'target_name': 'hitrace_reader',
       'include_dirs': ['<(addon_api_dir)'],
-      'sources': ['<!@(<(list_sources) native/reader native/addon/reader)'],
+      'sources': ['<!@(<(list_sources) native/common native/reader native/addon/reader)'],
     },
   ],
 }

@@ -3,7 +3,7 @@
 const js = require('@eslint/js');
 const globals = require('globals');
 
-const PAGE = 'js/view/page/**';
+const PAGE = 'js/tools/view/page/**';
 
 module.exports = [
   { ignores: ['**/build/', '.cache/', 'prebuilds/'] },

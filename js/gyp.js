@@ -5,6 +5,6 @@
 const path = require('node:path');
 
 // gyp wants the path from the directory of the file that asks, where it runs the command.
-const target = `${path.relative('.', path.join(__dirname, 'hitrace.gyp'))}:hitrace`;
+const target = `${path.relative('.', path.join(__dirname, 'install', 'hitrace.gyp'))}:hitrace`;
 
 module.exports = { target };

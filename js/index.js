@@ -1,8 +1,8 @@
 'use strict';
 
-const { hiTraceChain, HiTraceFlag } = require('./chain');
-const { hiTraceMeter } = require('./meter');
-const { recorder } = require('./recorder');
+const { hiTraceChain, HiTraceFlag } = require('./api/chain');
+const { hiTraceMeter } = require('./api/meter');
+const { recorder } = require('./api/recorder');
 
 /** @type {typeof import('./types/recording').readRecording} */
 const readRecording = (...args) => require('./reader/read-recording').readRecording(...args);
@@ -20,9 +20,9 @@ module.exports = {
   readRecording,
   // Loaded at first use, so that a program which only traces starts sooner.
   get hilog() {
-    return (hilog ??= require('./hilog').hilog);
+    return (hilog ??= require('./api/hilog').hilog);
   },
   get hiAppEvent() {
-    return (hiAppEvent ??= require('./app-event').hiAppEvent);
+    return (hiAppEvent ??= require('./api/app-event').hiAppEvent);
   },
 };

@@ -3,7 +3,7 @@
 // `hitrace/meter`: markers with no async hook. The meter is both the module and a
 // named export. Each name is spelt out, or `import` would not find it.
 
-const { hiTraceMeter } = require('./meter');
+const { hiTraceMeter } = require('./api/meter');
 
 exports.hiTraceMeter = hiTraceMeter;
 exports.HiTraceOutputLevel = hiTraceMeter.HiTraceOutputLevel;

@@ -4,13 +4,13 @@
 
 const Module = /** @type {any} */ (require('node:module'));
 const { pathToFileURL } = require('node:url');
-const { fileOf, resolve } = require('./ohos/resolve');
-const { perThread } = require('./per-thread');
+const { fileOf, resolve } = require('./api/ohos/resolve');
+const { perThread } = require('./support/per-thread');
 
 perThread('ohos', () => {
   // `register` needs a thread of its own, and later releases of Node deprecate it.
   if (Module.registerHooks !== undefined) Module.registerHooks({ resolve });
-  else Module.register(pathToFileURL(require.resolve('./ohos/resolve')));
+  else Module.register(pathToFileURL(require.resolve('./api/ohos/resolve')));
 
   // The hooks miss `require` on some releases, and `require.resolve` on more.
   const resolveFilename = Module._resolveFilename;

@@ -2,7 +2,7 @@
 
 // `hitrace/pino`. Pino calls a mixin during the log call, and writes into its result.
 
-const { currentFields } = require('./log-fields');
+const { currentFields } = require('./api/log-fields');
 
 /** @type {typeof import('./types/pino').mixin} */
 const mixin = () => currentFields() ?? {};

@@ -4,8 +4,8 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { perThread } = require('./per-thread');
-const { warnOnce } = require('./warn');
+const { perThread } = require('./support/per-thread');
+const { warnOnce } = require('./support/warn');
 
 const INTEGRATIONS = [
   'addons',
@@ -33,8 +33,8 @@ function isOurCommand() {
 }
 
 function installAll() {
-  if (require('./binding').unavailable !== undefined) return;
-  require('./hooks');
+  if (require('./core/binding').unavailable !== undefined) return;
+  require('./context/hooks');
   for (const name of INTEGRATIONS) {
     try {
       require(`./integrations/${name}.js`).install();

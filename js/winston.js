@@ -4,9 +4,9 @@
 // long after the call, under whichever request let the transport go on. So the id is taken in
 // the logger's `write`, and the format only moves it into fields.
 
-const { currentFields } = require('./log-fields');
-const { perThread } = require('./per-thread');
-const { warnOnce } = require('./warn');
+const { currentFields } = require('./api/log-fields');
+const { perThread } = require('./support/per-thread');
+const { warnOnce } = require('./support/warn');
 
 /** Enumerable, since winston copies an entry for each transport and in some formats. */
 const FIELDS = Symbol.for('hitrace.winston.fields');

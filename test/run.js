@@ -12,7 +12,7 @@ const { prepareCTests } = require('./setup/c-tests');
 const { installPackages } = require('./setup/packages');
 const { attempt, root } = require('./setup/shell');
 
-const USAGE = `Usage: npm test -- [OPTION...] [PART|FILE...]
+const USAGE = `Usage: npm test -- [OPTION...] [PART|FOLDER|FILE...]
 
 Parts (c, js and package unless any part or file is named):
   c        the cmocka programs in test/native
@@ -37,18 +37,20 @@ const PARTS = { c: 'native', js: 'js', package: 'package', release: 'release' };
 const C_TEST = /_test\.cc?$/;
 const JS_TEST = /\.test\.[cm]?js$/;
 
-/** The test files that a part's name or a file's path stands for. */
+/** The test files that a part's name, or the path of a file or a folder, stands for. */
 function expand(name) {
   const isTest = (file) => C_TEST.test(file) || JS_TEST.test(file);
-  if (!Object.hasOwn(PARTS, name)) {
-    const file = path.resolve(process.env.INIT_CWD ?? '', name);
-    if (isTest(file) && fs.existsSync(file)) return [file];
-    throw new Error(`${name} is neither a part nor a test file\n\n${USAGE}`);
+  const place = Object.hasOwn(PARTS, name)
+    ? path.join(__dirname, PARTS[name])
+    : path.resolve(process.env.INIT_CWD ?? '', name);
+  const stats = fs.statSync(place, { throwIfNoEntry: false });
+  if (stats?.isFile() && isTest(place)) return [place];
+  if (!stats?.isDirectory()) {
+    throw new Error(`${name} is not a part, a test file or a folder\n\n${USAGE}`);
   }
-  const dir = path.join(__dirname, PARTS[name]);
-  const files = fs.existsSync(dir) ? fs.readdirSync(dir).filter(isTest) : [];
-  if (files.length === 0) throw new Error(`${dir} has no tests`);
-  return files.sort().map((file) => path.join(dir, file));
+  const files = fs.readdirSync(place, { recursive: true }).filter(isTest);
+  if (files.length === 0) throw new Error(`${place} has no tests`);
+  return files.sort().map((file) => path.join(place, file));
 }
 
 /** Keeps the developer's own settings and live captures apart from the tests. */

@@ -2,18 +2,18 @@
 
 // hiTraceChain. Loading it installs the async hooks.
 
-require('./hooks');
-const { addon } = require('./binding');
-const { NONE, readContext } = require('./context');
-const { callUnder, capture, look, set } = require('./current');
-const { ALL_FLAGS, flagsOf, isObject, toContext, toId } = require('./ids');
-const { callInSlice, closeWithOutcome } = require('./outcome');
-const { Action, request, requestNamed } = require('./requests');
-const { words, number, gate, OPERAND } = require('./shared');
-const { openRun } = require('./slices');
-const { warnOfArgument } = require('./warn');
+require('../context/hooks');
+const { addon } = require('../core/binding');
+const { NONE, readContext } = require('../context/context');
+const { callUnder, capture, look, set } = require('../context/current');
+const { ALL_FLAGS, flagsOf, isObject, toContext, toId } = require('../context/ids');
+const { callInSlice, closeWithOutcome } = require('../context/outcome');
+const { Action, request, requestNamed } = require('../core/requests');
+const { words, number, gate, OPERAND } = require('../core/shared');
+const { openRun } = require('../context/slices');
+const { warnOfArgument } = require('../support/warn');
 
-/** @typedef {typeof import('./types/chain')} Chain */
+/** @typedef {typeof import('../types/chain')} Chain */
 
 const HiTraceFlag = Object.freeze({
   DEFAULT: 0,
@@ -83,7 +83,7 @@ function begin(name, flags) {
   return toId(number[0] === 1 ? capture() : NONE);
 }
 
-/** @param {import('./context').Context} context */
+/** @param {import('../context/context').Context} context */
 function endChain(context) {
   context.store(OPERAND);
   request(Action.END_CHAIN);
@@ -134,7 +134,7 @@ function enableFlag(id, flag) {
   }
 }
 
-/** @type {import('./outcome').Finish} */
+/** @type {import('../context/outcome').Finish} */
 function closeAndEndChain(slice, hasFailed, error) {
   closeWithOutcome(slice, hasFailed, error);
   callUnder(slice.context, () => capture() !== NONE && endChain(slice.context));
@@ -228,8 +228,8 @@ const hiTraceChain = {
   bind,
   toBytes,
   fromBytes,
-  inject: (carrier) => require('./carrier').inject(carrier),
-  extract: (carrier) => require('./carrier').extract(carrier),
+  inject: (carrier) => require('../context/carrier').inject(carrier),
+  extract: (carrier) => require('../context/carrier').extract(carrier),
 };
 
 module.exports = { hiTraceChain, HiTraceFlag };

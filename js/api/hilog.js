@@ -2,14 +2,14 @@
 
 // hilog. A line below the level costs one load and a branch.
 
-const { addon, unavailable } = require('./binding');
+const { addon, unavailable } = require('../core/binding');
 const { fillIn } = require('./hilog-format');
-const { numberOfName } = require('./names');
-const { perThread } = require('./per-thread');
-const { words, gate, NAME, REQUEST } = require('./shared');
-const { warnOfArgument, warnOnce } = require('./warn');
+const { numberOfName } = require('../core/names');
+const { perThread } = require('../support/per-thread');
+const { words, gate, NAME, REQUEST } = require('../core/shared');
+const { warnOfArgument, warnOnce } = require('../support/warn');
 
-/** @typedef {typeof import('./types/hilog')} HiLog */
+/** @typedef {typeof import('../types/hilog')} HiLog */
 
 const { printLog, readLogSwitch } = addon;
 
@@ -23,7 +23,7 @@ const { DEBUG, INFO, WARN, ERROR, FATAL } = LogLevel;
 const CALLS = ['debug', 'info', 'warn', 'error', 'fatal'];
 const MAX_DOMAIN = 0xffff;
 
-// The words of hitrace__log_switch, in native/core/log_binding.h.
+// The words of hitrace__log_switch, in native/core/js/log_binding.h.
 const THRESHOLD = 0;
 const SHOWS_PRIVATE = 1;
 const HAS_LISTENER = 2;

@@ -2,10 +2,10 @@
 
 // Calls this thread's trace listeners. The core holds their slots and their news.
 
-const { addon, unavailable } = require('./binding');
-const { callUnder, look } = require('./current');
-const { perThread } = require('./per-thread');
-const { warnOfArgument, warnOfThrow } = require('./warn');
+const { addon, unavailable } = require('../core/binding');
+const { callUnder, look } = require('../context/current');
+const { perThread } = require('../support/per-thread');
+const { warnOfArgument, warnOfThrow } = require('../support/warn');
 
 const SLOT_COUNT = 10;
 
@@ -35,7 +35,7 @@ function deliverSoon() {
   if (state.listeners.size > 0) setImmediate(deliver);
 }
 
-/** @type {typeof import('./types/meter').registerTraceListener} */
+/** @type {typeof import('../types/meter').registerTraceListener} */
 function registerTraceListener(callback) {
   if (typeof callback !== 'function') {
     warnOfArgument('hiTraceMeter.registerTraceListener', 'callback', 'a function', callback);
@@ -52,7 +52,7 @@ function registerTraceListener(callback) {
   return index;
 }
 
-/** @type {typeof import('./types/meter').unregisterTraceListener} */
+/** @type {typeof import('../types/meter').unregisterTraceListener} */
 function unregisterTraceListener(index) {
   if (typeof index !== 'number' || !(index >= 0 && index < SLOT_COUNT)) {
     warnOfArgument('hiTraceMeter.unregisterTraceListener', 'index', '0 to 9', index);

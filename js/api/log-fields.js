@@ -3,10 +3,10 @@
 // The current id, as the fields that other loggers add to a line.
 
 const { HiTraceFlag } = require('./chain');
-const { look } = require('./current');
-const { traceparentOf } = require('./slices');
+const { look } = require('../context/current');
+const { traceparentOf } = require('../context/slices');
 
-/** @typedef {import('./types/pino').TraceFields} TraceFields */
+/** @typedef {import('../types/pino').TraceFields} TraceFields */
 
 const TRACE_ID_START = 3;
 const TRACE_ID_END = 35;

@@ -3,14 +3,14 @@
 // hiTraceMeter. With literal arguments the optimiser folds the checks away, so a
 // marker that is not recorded costs the test of the gate.
 
-const { callInSpan } = require('./current');
-const { callInSlice, closeWithOutcome } = require('./outcome');
-const { Action, Field, request, requestNamed, requestWithFields } = require('./requests');
-const { words, number, gate, OPERAND } = require('./shared');
-const { SliceKind, openChild } = require('./slices');
-const { warnOfArgument } = require('./warn');
+const { callInSpan } = require('../context/current');
+const { callInSlice, closeWithOutcome } = require('../context/outcome');
+const { Action, Field, request, requestNamed, requestWithFields } = require('../core/requests');
+const { words, number, gate, OPERAND } = require('../core/shared');
+const { SliceKind, openChild } = require('../context/slices');
+const { warnOfArgument } = require('../support/warn');
 
-/** @typedef {typeof import('./types/meter')} Meter */
+/** @typedef {typeof import('../types/meter')} Meter */
 
 const { END, BEGIN, ASYNC_BEGIN, ASYNC_END, COUNTER, EXACT_COUNTER } = Action;
 

@@ -2,9 +2,9 @@
 
 // The `recorder` API. Unlike tracing calls, these throw errors that have a code.
 
-const { addon, unavailable } = require('./binding');
-const { explainErrno } = require('./errno');
-const { show } = require('./warn');
+const { addon, unavailable } = require('../core/binding');
+const { explainErrno } = require('../support/errno');
+const { show } = require('../support/warn');
 
 const MIN_SIZE_KB = 64;
 const MAX_SIZE_KB = 64 * 1024 * 1024;
@@ -48,7 +48,7 @@ function failure(errno, call, dir) {
   return Object.assign(new Error(message), { code: ours?.[0] ?? code });
 }
 
-/** @type {typeof import('./types/recorder')} */
+/** @type {typeof import('../types/recorder')} */
 const recorder = {
   start(options) {
     if (typeof options !== 'object' || options === null) {

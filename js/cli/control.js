@@ -1,13 +1,13 @@
 'use strict';
 
-// This user's control file, which running processes watch. See native/core/control.h.
+// This user's control file, which running processes watch. See native/core/capture/control.h.
 
 const fs = require('node:fs');
 const { constants } = require('node:os');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 
-const { loadAddon } = require('../native-dir');
+const { loadAddon } = require('../support/native-dir');
 const { CommandError, causeOf } = require('./errors');
 
 /**

@@ -3,14 +3,14 @@
 // W3C trace context in an object of headers: hiTraceChain.inject and extract.
 
 const { isUint8Array } = require('node:util').types;
-const { addon } = require('./binding');
+const { addon } = require('../core/binding');
 const { NONE } = require('./context');
 const { capture } = require('./current');
 const { isObject, toId } = require('./ids');
 const { joinTraceparent } = require('./slices');
-const { warnOfArgument } = require('./warn');
+const { warnOfArgument } = require('../support/warn');
 
-/** @typedef {typeof import('./types/chain')} Chain */
+/** @typedef {typeof import('../types/chain')} Chain */
 
 /**
  * @param {unknown} tracestate

@@ -2,8 +2,8 @@
 
 // A Context is an immutable copy of a hitrace_context, plus what only JS keeps.
 
-const { perThread } = require('./per-thread');
-const { words, SPAN_DUE, UNRECORDED } = require('./shared');
+const { perThread } = require('../support/per-thread');
+const { words, SPAN_DUE, UNRECORDED } = require('../core/shared');
 
 const INCLUDE_ASYNC = 1;
 const DONOT_CREATE_SPAN = 2;

@@ -3,11 +3,11 @@
 // The thread's current context, and the scopes that put the former one back.
 // The shared memory is the truth: C may have changed it since JS last looked.
 
-const { addon } = require('./binding');
+const { addon } = require('../core/binding');
 const { NONE, readContext, endLifetime } = require('./context');
-const { perThread } = require('./per-thread');
-const { Action, request } = require('./requests');
-const shared = require('./shared');
+const { perThread } = require('../support/per-thread');
+const { Action, request } = require('../core/requests');
+const shared = require('../core/shared');
 
 const { words, CURRENT, STATE, ENDED_COUNT, ENDED } = shared;
 const { SPAN_DUE, UNRECORDED, CHANGED, HAS_ENDED } = shared;

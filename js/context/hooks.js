@@ -4,10 +4,10 @@
 // where it was registered. Loading this module installs the hooks.
 
 const { createHook, executionAsyncResource } = require('node:async_hooks');
-const { unavailable } = require('./binding');
+const { unavailable } = require('../core/binding');
 const { capture, enter, leave, getRoot, resetUnscoped, watchUnscoped } = require('./current');
-const { perThread } = require('./per-thread');
-const { Stamp } = require('./stamp');
+const { perThread } = require('../support/per-thread');
+const { Stamp } = require('../support/stamp');
 
 /** @typedef {import('./context').Context} Context */
 
@@ -116,7 +116,7 @@ function resetAfterUnscopedChanges() {
   const reset = () => {
     isDue = false;
     if (resetUnscoped()) return;
-    require('./warn').warnOnce(
+    require('../support/warn').warnOnce(
       'hooks',
       'async hooks do not fire in this runtime, so ids do not follow callbacks or promises; ' +
         'use hiTraceChain.bind or runWith',

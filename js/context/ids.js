@@ -4,10 +4,10 @@
 
 const { NONE, readContext } = require('./context');
 const { capture } = require('./current');
-const { Stamp } = require('./stamp');
+const { Stamp } = require('../support/stamp');
 
 /** @typedef {import('./context').Context} Context */
-/** @typedef {import('./types/chain').HiTraceId} HiTraceId */
+/** @typedef {import('../types/chain').HiTraceId} HiTraceId */
 
 const MAX_CHAIN_ID = 2n ** 60n - 1n;
 const MAX_SPAN_ID = 2 ** 26 - 1;

@@ -2,7 +2,7 @@
 
 // Learns how a function's result settles, without changing what its caller sees.
 
-const { Field } = require('./requests');
+const { Field } = require('../core/requests');
 const { close } = require('./slices');
 
 /** @typedef {import('./slices').Slice} Slice */

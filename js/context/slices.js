@@ -3,14 +3,14 @@
 // Async slices with a span and a task id of their own: the stuff of `run`, `trace`
 // and the integrations. Opening one does not change the current context.
 
-const { addon } = require('./binding');
+const { addon } = require('../core/binding');
 const { NONE, readContext } = require('./context');
 const { capture } = require('./current');
-const { Action, requestNamed, requestWithFields } = require('./requests');
-const { words, number, gate, OPERAND } = require('./shared');
+const { Action, requestNamed, requestWithFields } = require('../core/requests');
+const { words, number, gate, OPERAND } = require('../core/shared');
 
 /** @typedef {import('./context').Context} Context */
-/** @typedef {import('./requests').Fields} Fields */
+/** @typedef {import('../core/requests').Fields} Fields */
 /** @typedef {{ name: string, context: Context, taskId: number }} Slice */
 
 const SliceKind = Object.freeze({ INTERNAL: 0, SERVER: 1, CLIENT: 2, PRODUCER: 3, CONSUMER: 4 });

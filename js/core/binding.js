@@ -2,7 +2,7 @@
 
 // Loads the addon, or a stand-in that does nothing where the core cannot run.
 
-const { perThread } = require('./per-thread');
+const { perThread } = require('../support/per-thread');
 
 function mainScriptName() {
   // After `node -e` or `node -`, argv[1] is the program's own argument, which is private.
@@ -14,7 +14,7 @@ function mainScriptName() {
 /** @returns {{ addon: any, unavailable?: Error & { code?: string } }} */
 function load() {
   try {
-    const addon = require('./native-dir').loadAddon('hitrace');
+    const addon = require('../support/native-dir').loadAddon('hitrace');
     addon.setScript(mainScriptName());
     // The gate is not exact until the core has looked for a live capture.
     addon.isRecording();
@@ -22,7 +22,7 @@ function load() {
   } catch (thrown) {
     const error = /** @type {Error & { code?: string }} */ (thrown);
     if (error.code === 'ERR_HITRACE_VERSION_CONFLICT') {
-      require('./warn').warnOnce(error.code, `${error.message}; this copy will not trace`);
+      require('../support/warn').warnOnce(error.code, `${error.message}; this copy will not trace`);
     } else if (error.code !== 'ERR_HITRACE_UNSUPPORTED') {
       throw error;
     }

@@ -1,7 +1,7 @@
 'use strict';
 
-// Asks things of the core. The constants are those of native/core/request.h and
-// native/core/format.h.
+// Asks things of the core. The constants are those of native/core/js/request.h and
+// native/common/format.h.
 
 const { addon } = require('./binding');
 const { numberOfName, numberOfStart } = require('./names');

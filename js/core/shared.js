@@ -1,7 +1,7 @@
 'use strict';
 
 // Views of the memory that this thread shares with the core. The layout is that
-// of native/core/shared.h, in 32-bit words.
+// of native/core/base/shared.h, in 32-bit words.
 
 const { addon } = require('./binding');
 

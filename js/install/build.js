@@ -6,7 +6,7 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { isSupported } = require('../native-dir');
+const { isSupported } = require('../support/native-dir');
 const { checkBuildTools, findNodeGyp } = require('./toolchain');
 
 const root = path.join(__dirname, '..', '..');

@@ -1,6 +1,6 @@
 {
   'variables': {
-    'core_dir': '<!(node -p "require(\'./native-dir\').nativeDir")',
+    'core_dir': '<!(node -p "require(\'../support/native-dir\').nativeDir")',
     'core_from_addon': '<!(node -p "path.relative(process.argv[1], process.argv[2])" "<(module_root_dir)/build/Release" "<(core_dir)")',
   },
   'targets': [
@@ -8,7 +8,7 @@
       'target_name': 'hitrace',
       'type': 'none',
       'direct_dependent_settings': {
-        'include_dirs': ['../native/include'],
+        'include_dirs': ['../../native/include'],
       },
       'conditions': [
         ['OS=="linux"', {

@@ -3,7 +3,7 @@
 // The install script: builds from source where no binary in the package fits.
 
 const { spawnSync } = require('node:child_process');
-const { isSupported } = require('../native-dir');
+const { isSupported } = require('../support/native-dir');
 const { build, removeBuild, runScript } = require('./build');
 
 /** Tries in a child, since a binary for another machine may crash instead of failing. */
@@ -12,7 +12,7 @@ function binariesLoad() {
     const { loadAddon } = require(process.argv[1]);
     loadAddon('hitrace');
     loadAddon('hitrace_reader');`;
-  const args = ['-e', script, require.resolve('../native-dir')];
+  const args = ['-e', script, require.resolve('../support/native-dir')];
   const env = { ...process.env, HITRACE_CONTROL: 'off', HITRACE_DIR: undefined };
   return spawnSync(process.execPath, args, { env, stdio: 'ignore' }).status === 0;
 }

@@ -5,7 +5,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { builtDir, isSupported, prebuiltDir } = require('../native-dir');
+const { builtDir, isSupported, prebuiltDir } = require('../support/native-dir');
 const { build, runScript } = require('./build');
 
 const BINARIES = ['libhitrace.so.1', 'hitrace.node', 'hitrace_reader.node'];

@@ -2,8 +2,8 @@
 
 // Has the core trace the async work and thread-safe functions of unmodified addons.
 
-const { addon } = require('../binding');
-const { isSwitchedOn } = require('../switches');
+const { addon } = require('../core/binding');
+const { isSwitchedOn } = require('../support/switches');
 
 let loadCount = -1;
 

@@ -2,8 +2,8 @@
 
 // Child processes join the chain that starts them, and each `send` carries its own.
 
-const { getRoot } = require('../current');
-const { isSwitchedOn } = require('../switches');
+const { getRoot } = require('../context/current');
+const { isSwitchedOn } = require('../support/switches');
 
 function install() {
   if (isSwitchedOn('HITRACE_CHILDREN')) {

@@ -2,7 +2,7 @@
 
 // Outgoing requests of `fetch`, and of any copy of undici, on which it is built.
 
-const { isSwitchedOn } = require('../switches');
+const { isSwitchedOn } = require('../support/switches');
 const { causeOf } = require('./http/fields');
 const { subscribeSafely } = require('./http/guard');
 const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/outgoing');

@@ -2,9 +2,9 @@
 
 // Outgoing requests of `http` and `https`.
 
-const { capture } = require('../current');
-const { gate } = require('../shared');
-const { isSwitchedOn } = require('../switches');
+const { capture } = require('../context/current');
+const { gate } = require('../core/shared');
+const { isSwitchedOn } = require('../support/switches');
 const { watchClass } = require('./http/classes');
 const { own, ownerOf, routeEvents } = require('./http/events');
 const { ABORTED, causeOf } = require('./http/fields');

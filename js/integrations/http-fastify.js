@@ -2,8 +2,8 @@
 
 // Names Fastify's requests by route.
 
-const { gate } = require('../shared');
-const { isSwitchedOn } = require('../switches');
+const { gate } = require('../core/shared');
+const { isSwitchedOn } = require('../support/switches');
 const { ownerOf } = require('./http/events');
 const { subscribeSafely } = require('./http/guard');
 

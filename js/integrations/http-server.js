@@ -2,10 +2,10 @@
 
 // Incoming HTTP/1 requests, with or without TLS.
 
-const { joinSender } = require('../carrier');
-const { callUnder, set } = require('../current');
-const { gate } = require('../shared');
-const { isSwitchedOn } = require('../switches');
+const { joinSender } = require('../context/carrier');
+const { callUnder, set } = require('../context/current');
+const { gate } = require('../core/shared');
+const { isSwitchedOn } = require('../support/switches');
 const { watchClass } = require('./http/classes');
 const { own, ownerOf, routeEvents } = require('./http/events');
 const { expressRouteOf } = require('./http/express');

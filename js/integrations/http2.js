@@ -2,9 +2,9 @@
 
 // HTTP/2 streams, on servers and clients. The compatibility API is built on them.
 
-const { joinSender } = require('../carrier');
-const { callUnder, capture } = require('../current');
-const { isSwitchedOn } = require('../switches');
+const { joinSender } = require('../context/carrier');
+const { callUnder, capture } = require('../context/current');
+const { isSwitchedOn } = require('../support/switches');
 const { watchClass } = require('./http/classes');
 const { own, routeEvents } = require('./http/events');
 const { ABORTED, causeOf } = require('./http/fields');

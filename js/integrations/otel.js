@@ -3,13 +3,13 @@
 // Follows an OpenTelemetry SDK in this process: inside its spans, the chain is its trace.
 // We only read its state, so its ids, sampling and exports are what they would be without us.
 
-const { joinSender } = require('../carrier');
-const { NONE } = require('../context');
-const { callUnder, capture } = require('../current');
-const { isSwitchedOn } = require('../switches');
+const { joinSender } = require('../context/carrier');
+const { NONE } = require('../context/context');
+const { callUnder, capture } = require('../context/current');
+const { isSwitchedOn } = require('../support/switches');
 const { override } = require('./patch');
 
-/** @typedef {import('../context').Context} Context */
+/** @typedef {import('../context/context').Context} Context */
 
 // Every copy of @opentelemetry/api 1.x meets under these keys, so we need none of our own.
 const API = Symbol.for('opentelemetry.js.api.1');

@@ -4,8 +4,8 @@
 // connection that it ever accepts. Those are other people's work.
 
 const { Server } = require('node:net');
-const { NONE } = require('../context');
-const { callUnder, capture, getRoot } = require('../current');
+const { NONE } = require('../context/context');
+const { callUnder, capture, getRoot } = require('../context/current');
 const { override } = require('./patch');
 
 /**

@@ -2,7 +2,7 @@
 
 // Workers join the chain that makes them, and each `postMessage` carries its own.
 
-const { isSwitchedOn } = require('../switches');
+const { isSwitchedOn } = require('../support/switches');
 
 function install() {
   if (!isSwitchedOn('HITRACE_WORKERS')) return;

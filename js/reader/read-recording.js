@@ -36,7 +36,7 @@ function parseParams(json) {
 }
 
 /**
- * Gives an event from native/reader/event_format.c the values that JSON cannot hold.
+ * Gives an event from native/reader/export/event_format.c the values that JSON cannot hold.
  *
  * @param {any} event
  * @param {RecordedProcess[]} processes

@@ -1,12 +1,12 @@
 'use strict';
 
-const { loadAddon } = require('../native-dir');
+const { loadAddon } = require('../support/native-dir');
 
 /**
  * @typedef {import('../types/recording').RecordedProcess} RecordedProcess
  * @typedef {import('../types/recording').RecordingProblem} RecordingProblem
  *
- * @typedef {object} ReaderOptions See native/reader/reader.h.
+ * @typedef {object} ReaderOptions See native/reader/stream/reader.h.
  * @property {boolean} [skipParents]
  * @property {boolean} [follow]
  * @property {string} [position] From `save()`.

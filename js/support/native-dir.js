@@ -5,7 +5,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 
-const root = path.join(__dirname, '..');
+const root = path.join(__dirname, '..', '..');
 const isSupported = process.platform === 'linux';
 
 /** Reads the loader's name from Node's own binary: `process.report` takes milliseconds. */

@@ -5,8 +5,8 @@
 
 #include <napi.h>
 
-#include "core/binding.h"
-#include "core/text.h"
+#include "core/js/binding.h"
+#include "common/text.h"
 
 namespace hitrace {
 

@@ -1,5 +1,5 @@
 // hiAppEvent. Failures come back as negative errno values.
-#include "core/app_event.h"
+#include "core/app_event/app_event.h"
 
 #include <array>
 #include <cerrno>
@@ -9,7 +9,7 @@
 
 #include "addon/addon.h"
 #include "addon/waker.h"
-#include "core/core_binding.h"
+#include "core/js/core_binding.h"
 
 namespace hitrace {
 namespace {

@@ -1,6 +1,6 @@
 // The control file, for the capture command. Failures come back as negative
 // errno values.
-#include "core/control.h"
+#include "core/capture/control.h"
 
 #include <string>
 

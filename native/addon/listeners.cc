@@ -1,7 +1,7 @@
 // Wakes a JS thread when its trace listeners have news.
 #include "addon/addon.h"
 #include "addon/waker.h"
-#include "core/core_binding.h"
+#include "core/js/core_binding.h"
 
 namespace hitrace {
 namespace {

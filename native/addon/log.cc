@@ -1,12 +1,12 @@
 // hilog. JS formats the message, and the core does the rest.
-#include "core/log.h"
+#include "core/log/log.h"
 
 #include <hilog/log.h>
 
 #include <array>
 
 #include "addon/addon.h"
-#include "core/log_binding.h"
+#include "core/js/log_binding.h"
 
 namespace hitrace {
 namespace {

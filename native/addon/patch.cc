@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "addon/addon.h"
-#include "core/napi_binding.h"
+#include "core/js/napi_binding.h"
 
 namespace hitrace {
 namespace {

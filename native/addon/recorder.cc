@@ -2,7 +2,7 @@
 #include <string>
 
 #include "addon/addon.h"
-#include "core/core_binding.h"
+#include "core/js/core_binding.h"
 
 namespace hitrace {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "addon/addon.h"
-#include "core/core_binding.h"
+#include "core/js/core_binding.h"
 
 namespace hitrace {
 namespace {

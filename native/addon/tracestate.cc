@@ -1,4 +1,4 @@
-#include "core/tracestate.h"
+#include "core/id/tracestate.h"
 
 #include "addon/addon.h"
 

@@ -2,7 +2,7 @@
 
 include(CheckCCompilerFlag)
 
-file(GLOB core_sources CONFIGURE_DEPENDS core/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS common/*.c core/*.c)
 add_library(hitrace_objects OBJECT ${core_sources})
 target_include_directories(hitrace_objects PUBLIC . include)
 # The static library below is made from machine code, which LTO would put off.

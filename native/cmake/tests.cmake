@@ -1,4 +1,4 @@
-# Each test/native/NAME_test.c or .cc is a cmocka program of its own. It is
+# Each NAME_test.c or .cc under test/native is a cmocka program of its own. It is
 # linked to the core's objects, so it can reach internal functions too.
 
 enable_language(CXX)
@@ -12,8 +12,8 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
 endif()
 
 get_filename_component(test_dir ../test/native ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
-file(GLOB support_sources CONFIGURE_DEPENDS reader/*.c ${test_dir}/support/*.c)
-file(GLOB test_sources CONFIGURE_DEPENDS ${test_dir}/*_test.c ${test_dir}/*_test.cc)
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS reader/*.c ${test_dir}/support/*.c)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${test_dir}/*_test.c ${test_dir}/*_test.cc)
 
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . include ${test_dir})

@@ -16,9 +16,9 @@ const PARTS = {
   core: cTests('kill', 'wrap', 'race', 'starve', 'no_memory'),
   asan: [...cTests('race'), '--sanitize', 'address,undefined'],
   tsan: [...cTests('race'), '--sanitize', 'thread'],
-  workers: ['test/js/worker-race.test.js'],
-  requests: ['test/js/endurance.test.js'],
-  ids: ['test/js/random-programs.test.js'],
+  workers: ['test/js/integrations/workers/worker-race.test.js'],
+  requests: ['test/js/integrations/endurance.test.js'],
+  ids: ['test/js/context/random-programs.test.js'],
 };
 const USAGE = `Usage: node test/faults/run.js [--seed NUMBER] [PART...]
 

@@ -6,7 +6,7 @@ FLAGS := -std=c11 -D_GNU_SOURCE= -Inative -Inative/include -Wall -Wextra \
   -O1 -gline-tables-only -fno-omit-frame-pointer $(SANITIZE)
 
 objects = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard $(1)))
-SHARED := $(call objects,native/core/*.c native/reader/*.c test/fuzz/support/*.c)
+SHARED := $(call objects,native/common/*.c native/core/*/*.c native/reader/*/*.c test/fuzz/support/*.c)
 
 .SECONDARY:
 

@@ -1,7 +1,7 @@
 /* Damage to one chunk of a good file costs nothing in the others: each of their
  * events is read once, with its name, thread and time. The input picks the
  * chunk, and lists bytes to change. */
-#include "core/format.h"
+#include "common/format.h"
 #include "support/files.h"
 
 enum { WRITERS = 2, CHUNKS = 10, EVENTS = 4, FIRST_TID = 100 };

@@ -1,6 +1,6 @@
 /* Whatever the files hold, each export and report parses. */
-#include "reader/perfetto.h"
-#include "reader/report.h"
+#include "reader/export/perfetto.h"
+#include "reader/report/report.h"
 #include "support/files.h"
 #include "support/syntax.h"
 

@@ -2,7 +2,7 @@
  * depend on the arguments. */
 #include <wchar.h>
 
-#include "core/log_format.h"
+#include "core/log/log_format.h"
 #include "support/fuzz.h"
 
 /* A conversion takes at most three 8-byte slots, and a `*` takes one. */

@@ -1,7 +1,7 @@
 /* Any tag and message make one line that fits its room, and forge no id. */
 #include <ctype.h>
 
-#include "core/log_line.h"
+#include "core/log/log_line.h"
 #include "support/fuzz.h"
 #include "support/syntax.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <wchar.h>
 
-#include "core/log_format.h"
+#include "core/log/log_format.h"
 #include "support/fuzz.h"
 
 enum { MAX_AMOUNT = 5000, FORMAT_ROOM = 96 };

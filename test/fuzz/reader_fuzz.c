@@ -1,6 +1,6 @@
-/* Any files give a stream that keeps the promises of reader/event.h, and a
+/* Any files give a stream that keeps the promises of reader/model/event.h, and a
  * reader that resumes gives each event once. */
-#include "reader/chain_search.h"
+#include "reader/analysis/chain_search.h"
 #include "support/files.h"
 
 struct tally {

@@ -5,7 +5,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const handmade = require('../js/support/handmade');
+const handmade = require('../support/handmade');
 
 const { CHUNK_SIZE, HEADER_SIZE, asyncBegin, asyncEnd, begin, counter, end, link, log } = handmade;
 const ODD_TEXT = 'a"b\\c|<d>\n\0é\u2028😀  [0123456789abcde]#';

@@ -1,6 +1,6 @@
 /* Whatever the files hold, `send` makes spans that a backend can take, before
  * and after a checkpoint. */
-#include "reader/send.h"
+#include "reader/send/send.h"
 #include "support/files.h"
 #include "support/syntax.h"
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <regex.h>
 
-#include "core/traceparent.h"
+#include "core/id/traceparent.h"
 #include "support/fuzz.h"
 
 enum { TRACE = 3, TRACE_DIGITS = 32, PARENT = 36, LAST_FLAG_DIGIT = 54 };

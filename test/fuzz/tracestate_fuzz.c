@@ -1,6 +1,6 @@
 /* What we pass on fits the W3C's grammar, is made of the sender's members in
  * their order, and passes the next hop unchanged. */
-#include "core/tracestate.h"
+#include "core/id/tracestate.h"
 #include "support/fuzz.h"
 
 #define KEY_START "abcdefghijklmnopqrstuvwxyz0123456789"

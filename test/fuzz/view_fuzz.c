@@ -1,11 +1,11 @@
 /* Whatever the files hold, the page gets rows that it can draw. */
 #include <math.h>
 
-#include "reader/view.h"
+#include "reader/view/view.h"
 #include "support/files.h"
 #include "support/syntax.h"
 
-/* As js/view/page/rows.js reads it. */
+/* As js/tools/view/page/rows.js reads it. */
 struct row {
   double start, end;
   uint32_t name, fields, chain, thread, serial, parent, span;

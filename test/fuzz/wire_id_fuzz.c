@@ -1,7 +1,7 @@
 /* Bytes give no id at all, or one that goes back on the wire as it came. */
 #include <hitrace/trace.h>
 
-#include "core/ids.h"
+#include "core/id/ids.h"
 #include "support/fuzz.h"
 
 void fuzz(struct input input) {

@@ -7,11 +7,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { before, describe, it } = require('node:test');
 const { findProgram } = require('../../js/install/toolchain');
-const { nativeDir } = require('../../js/native-dir');
-const packaging = require('../js/support/packaging');
-const { recorded } = require('../js/support/programs');
-const { findTool, needs, tool } = require('../js/support/tools');
-const { slicesNamed } = require('../js/support/traced-addons');
+const { nativeDir } = require('../../js/support/native-dir');
+const packaging = require('../support/packaging');
+const { recorded } = require('../support/programs');
+const { findTool, needs, tool } = require('../support/tools');
+const { slicesNamed } = require('../support/traced-addons');
 
 const { BINARIES, assertRecords, dynamicEntries, fixtures, root, run } = packaging;
 const scratch = packaging.scratchDir();

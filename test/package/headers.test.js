@@ -4,8 +4,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { root, run } = require('../js/support/packaging');
-const { needs, tool } = require('../js/support/tools');
+const { root, run } = require('../support/packaging');
+const { needs, tool } = require('../support/tools');
 
 const include = path.join(root, 'native', 'include');
 const headers = fs.readdirSync(include, { recursive: true }).filter((name) => /\.h(pp)?$/.test(name));

@@ -5,9 +5,9 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { before, describe, it } = require('node:test');
 const { findProgram } = require('../../js/install/toolchain');
-const { prebuiltDir } = require('../../js/native-dir');
-const { itServesUsers } = require('../js/support/installed-package');
-const packaging = require('../js/support/packaging');
+const { prebuiltDir } = require('../../js/support/native-dir');
+const { itServesUsers } = require('../support/installed-package');
+const packaging = require('../support/packaging');
 
 const { BINARIES, attempt, emptyProject, npm, root, run, scratchDir } = packaging;
 const prebuilt = path.relative(root, prebuiltDir());

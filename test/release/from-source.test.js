@@ -4,9 +4,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { before, describe, it } = require('node:test');
-const { itServesUsers } = require('../js/support/installed-package');
-const { copySources, emptyProject, npm, run } = require('../js/support/packaging');
-const { needs, tool } = require('../js/support/tools');
+const { itServesUsers } = require('../support/installed-package');
+const { copySources, emptyProject, npm, run } = require('../support/packaging');
+const { needs, tool } = require('../support/tools');
 
 describe('the package from a git URL', needs('git'), () => {
   const project = emptyProject();

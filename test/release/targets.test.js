@@ -4,9 +4,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const packaging = require('../js/support/packaging');
-const { fixture } = require('../js/support/programs');
-const { needs, tool } = require('../js/support/tools');
+const packaging = require('../support/packaging');
+const { fixture } = require('../support/programs');
+const { needs, tool } = require('../support/tools');
 
 const { BINARIES, assertRecords, dynamicEntries, fixtures, root, run, scratchDir } = packaging;
 const include = `-I${path.join(root, 'native/include')}`;
@@ -100,10 +100,8 @@ test('the core builds against musl, records and redirects', needs('musl-gcc'), (
 });
 
 test('the reader compiles against musl', needs('musl-gcc'), () => {
-  const cwd = path.join(root, 'native/reader');
-  const sources = fs.readdirSync(cwd).filter((name) => name.endsWith('.c'));
-  const options = ['-std=c11', '-D_GNU_SOURCE', '-Wall', '-Werror', '-fsyntax-only', '-I..'];
-  run(tool('musl-gcc'), [...options, include, ...sources], { cwd });
+  const options = ['-std=c11', '-D_GNU_SOURCE', '-Wall', '-Werror', '-fsyntax-only', '-Inative'];
+  run(tool('musl-gcc'), [...options, include, ...sourcesUnder('native/reader')], { cwd: root });
 });
 
 test('the workflows pass actionlint', needs('actionlint'), () => {

@@ -1,11 +1,11 @@
 'use strict';
 
-// Installs the named tools of test/js/support/tools.js, or all that are missing.
+// Installs the named tools of test/support/tools.js, or all that are missing.
 
 const fs = require('node:fs');
 const { runScript } = require('../../js/install/build');
 const { findProgram } = require('../../js/install/toolchain');
-const { TOOLS, condaPrefix, findTool, tool } = require('../js/support/tools');
+const { TOOLS, condaPrefix, findTool, tool } = require('../support/tools');
 const { quietly } = require('./shell');
 
 function installFromApt(packages) {

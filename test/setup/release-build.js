@@ -7,7 +7,7 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { runScript } = require('../../js/install/build');
-const { tool } = require('../js/support/tools');
+const { tool } = require('../support/tools');
 const { quietly, root } = require('./shell');
 
 runScript(() => {

@@ -3,7 +3,7 @@
 // Compiles C and C++ against this build of the core.
 
 const path = require('node:path');
-const { nativeDir } = require('../../../js/native-dir');
+const { nativeDir } = require('../../js/support/native-dir');
 const { root, run } = require('./packaging');
 const { fixture, scratchPath } = require('./programs');
 

@@ -4,7 +4,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { readRecording } = require('../../..');
+const { readRecording } = require('../..');
 
 function plain(key, value) {
   if (key === 'file') return path.basename(value);

@@ -1,7 +1,7 @@
 'use strict';
 
 // Writes recording files by hand, for what no program can be made to do on cue: exact times,
-// shared pids, other boots, clock steps and lost chunks. See docs/file-format.md.
+// shared pids, other boots, clock steps and lost chunks. See docs/internals/file-format.md.
 
 const fs = require('node:fs');
 const path = require('node:path');

@@ -22,7 +22,7 @@ function itServesUsers(project) {
   const node = (...args) => run(process.execPath, args, { cwd: project });
   const npx = (...args) => run('npx', ['--no-install', 'hitrace', ...args], { cwd: project });
   const write = (name, text) => fs.writeFileSync(path.join(project, name), text);
-  const entryPoints = Object.keys(require('../../../package.json').exports)
+  const entryPoints = Object.keys(require('../../package.json').exports)
     .filter((name) => name !== './package.json')
     .map((name) => path.posix.join('hitrace', name));
 

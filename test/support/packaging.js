@@ -8,7 +8,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 
-const root = path.join(__dirname, '..', '..', '..');
+const root = path.join(__dirname, '..', '..');
 const fixtures = path.join(root, 'test', 'fixtures', 'install');
 const BINARIES = ['hitrace.node', 'hitrace_reader.node', 'libhitrace.so.1'];
 
@@ -58,7 +58,7 @@ function emptyProject(name = 'app') {
 /** Copies what the package is made from, with nothing built. */
 function copySources(dir = scratchDir()) {
   const names = ['binding.gyp', 'js', 'native', 'package.json', 'package-lock.json'];
-  for (const name of [...names, '.gitignore', 'test/setup', 'test/js/support']) {
+  for (const name of [...names, '.gitignore', 'test/setup', 'test/support']) {
     fs.cpSync(path.join(root, name), path.join(dir, name), { recursive: true });
   }
   return dir;
@@ -86,13 +86,20 @@ function glibcNeeded(dir) {
   return Math.max(...minors);
 }
 
-/** The x of the glibc 2.x that docs/install.md promises in the table row that starts so. */
+/** The x of the glibc 2.x that docs/how-to/install.md promises in the table row that starts so. */
 function glibcPromised(row) {
-  const lines = fs.readFileSync(path.join(root, 'docs/install.md'), 'utf8').split('\n');
+  const lines = fs.readFileSync(path.join(root, 'docs/how-to/install.md'), 'utf8').split('\n');
   return Number(/glibc 2\.(\d+)/.exec(lines.find((line) => line.startsWith(`| ${row}`)))[1]);
 }
 
+/** The C and C++ files in and below these folders, relative to the root. */
+function sourcesUnder(...dirs) {
+  const script = path.join(root, 'js/install/list-sources.js');
+  return run(process.execPath, [script, ...dirs], { cwd: root }).trimEnd().split('\n');
+}
+
 module.exports = {
+  sourcesUnder,
   BINARIES,
   assertRecords,
   attempt,

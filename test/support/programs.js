@@ -74,7 +74,7 @@ async function succeeds(exited) {
   return result;
 }
 
-const eventsIn = (dir) => [...require('../../..').readRecording(dir)];
+const eventsIn = (dir) => [...require('../..').readRecording(dir)];
 
 /** Runs a program that must succeed under HITRACE_DIR. Adds `dir` and `events` to its result. */
 async function recorded(command, args, { env, ...options } = {}) {

@@ -3,8 +3,8 @@
 // Runs an ordinary Node with the core and the addon built under a sanitizer.
 
 const { execFileSync, spawnSync } = require('node:child_process');
-const fs = require('node:fs');
 const path = require('node:path');
+const { sourcesUnder } = require('./packaging');
 const { root, scratchPath, script } = require('./programs');
 
 const SANITIZERS = {
@@ -17,11 +17,10 @@ const OPTIONS = {
   TSAN_OPTIONS: 'ignore_noninstrumented_modules=1',
 };
 
-function compile(compiler, dir, flags) {
-  const sources = fs.readdirSync(path.join(root, dir)).filter((name) => /\.cc?$/.test(name));
-  return sources.map((name) => {
+function compile(compiler, dirs, flags) {
+  return sourcesUnder(...dirs).map((source) => {
     const object = scratchPath('.o');
-    execFileSync(compiler, [...flags, '-c', `${dir}/${name}`, '-o', object], { cwd: root });
+    execFileSync(compiler, [...flags, '-c', source, '-o', object], { cwd: root });
     return object;
   });
 }
@@ -40,8 +39,9 @@ function build(flag) {
     execFileSync('c++', [flag, '-shared', '-Wl,-z,nodelete', '-o', output, ...inputs]);
     return output;
   };
-  const core = link(scratchPath('.so'), compile('cc', 'native/core', ['-std=c11', ...flags]));
-  const objects = compile('c++', 'native/addon', [...flags, ...addonFlags]);
+  const coreObjects = compile('cc', ['native/common', 'native/core'], ['-std=c11', ...flags]);
+  const core = link(scratchPath('.so'), coreObjects);
+  const objects = compile('c++', ['native/addon/core'], [...flags, ...addonFlags]);
   return link(scratchPath('.node'), [...objects, core]);
 }
 

@@ -7,7 +7,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { findProgram, installCommand } = require('../../../js/install/toolchain');
+const { findProgram, installCommand } = require('../../js/install/toolchain');
 
 /**
  * `apt` is the Debian package that has the tool, and `conda` the packages of conda-forge.

@@ -2,8 +2,8 @@
 
 // hiAppEvent's rules for names and values, and its errors.
 
-const { explainErrno } = require('../errno');
-const { show } = require('../warn');
+const { explainErrno } = require('../../support/errno');
+const { show } = require('../../support/warn');
 
 const Code = Object.freeze({
   TYPE: '401',

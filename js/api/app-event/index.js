@@ -2,7 +2,7 @@
 
 // hiAppEvent. Unlike tracing calls, these throw and reject with OpenHarmony's codes.
 
-const { addon, unavailable } = require('../binding');
+const { addon, unavailable } = require('../../core/binding');
 const { hiTraceChain } = require('../chain');
 const checks = require('./checks');
 const constants = require('./constants');
@@ -12,7 +12,7 @@ const { AppEventPackageHolder, addWatcher, catchUp, removeWatcher } = require('.
 const { Code, badValue, checkDomainAndName, expectEventType, expectType, optional } = checks;
 const { failure, systemFailure } = checks;
 
-/** @typedef {typeof import('../types/app-event')} HiAppEvent */
+/** @typedef {typeof import('../../types/app-event')} HiAppEvent */
 
 const E2BIG = 7;
 

@@ -2,7 +2,7 @@
 
 // Checks an event's parameters and turns them into JSON. A value of the wrong type throws.
 
-const { show } = require('../warn');
+const { show } = require('../../support/warn');
 const { Code, badKey, badValue, failure, isKey } = require('./checks');
 
 const MAX_PARAMS = 32;

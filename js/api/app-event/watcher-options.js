@@ -14,8 +14,8 @@ const CALL = 'addWatcher';
  * @property {string} name
  * @property {Filter[]} filters
  * @property {{ row: number, size: number, timeOut: number }} condition
- * @property {import('../types/app-event').Watcher['onTrigger']} onTrigger
- * @property {import('../types/app-event').Watcher['onReceive']} onReceive
+ * @property {import('../../types/app-event').Watcher['onTrigger']} onTrigger
+ * @property {import('../../types/app-event').Watcher['onReceive']} onReceive
  */
 
 /** @type {(call: string, watcher: any) => string} */

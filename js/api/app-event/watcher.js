@@ -2,14 +2,14 @@
 
 // One watcher: its counters and the calls to its callbacks.
 
-const { NONE } = require('../context');
-const { callUnder } = require('../current');
-const { warnOnce, warnOfThrow } = require('../warn');
+const { NONE } = require('../../context/context');
+const { callUnder } = require('../../context/current');
+const { warnOnce, warnOfThrow } = require('../../support/warn');
 const { Queue } = require('./queue');
 
 /** @typedef {import('./watcher-options').WatcherOptions} WatcherOptions */
-/** @typedef {import('../types/app-event').AppEventInfo} AppEventInfo */
-/** @typedef {import('../context').Context} Context */
+/** @typedef {import('../../types/app-event').AppEventInfo} AppEventInfo */
+/** @typedef {import('../../context/context').Context} Context */
 /** @typedef {import('./queue').Queued} Queued */
 
 const MAX_REPLAYED = 100;
@@ -37,7 +37,7 @@ class Watcher {
 
   /**
    * @param {WatcherOptions} options
-   * @param {import('../types/app-event').AppEventPackageHolder} holder
+   * @param {import('../../types/app-event').AppEventPackageHolder} holder
    * @param {number} since The sequence number of the last event that came too early.
    */
   constructor(options, holder, since) {
@@ -49,7 +49,7 @@ class Watcher {
 
   /**
    * @param {WatcherOptions} options
-   * @param {import('../types/app-event').AppEventPackageHolder} holder
+   * @param {import('../../types/app-event').AppEventPackageHolder} holder
    */
   configure(options, holder) {
     this.options = options;

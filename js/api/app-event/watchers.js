@@ -2,11 +2,11 @@
 
 // This thread's watchers, fed with the events that any thread has stored.
 
-const { addon } = require('../binding');
-const { NONE, readContext } = require('../context');
-const { callUnder } = require('../current');
-const { perThread } = require('../per-thread');
-const { words, number, OPERAND } = require('../shared');
+const { addon } = require('../../core/binding');
+const { NONE, readContext } = require('../../context/context');
+const { callUnder } = require('../../context/current');
+const { perThread } = require('../../support/per-thread');
+const { words, number, OPERAND } = require('../../core/shared');
 const { Code, badValue, expectType } = require('./checks');
 const { Watcher, infoOf } = require('./watcher');
 const { readWatcherName, readWatcherOptions } = require('./watcher-options');

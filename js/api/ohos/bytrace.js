@@ -2,8 +2,8 @@
 
 // The forerunner of hiTraceMeter. It marks at level INFO, converts names, and throws.
 
-const { hiTraceMeter } = require('../index');
-const { warnOfArgument } = require('../warn');
+const { hiTraceMeter } = require('../../index');
+const { warnOfArgument } = require('../../support/warn');
 
 const { INFO } = hiTraceMeter.HiTraceOutputLevel;
 

@@ -1,5 +1,5 @@
 'use strict';
 
-const { hilog } = require('../index');
+const { hilog } = require('../../index');
 
 module.exports = hilog;

@@ -1,5 +1,5 @@
 'use strict';
 
-const { hiTraceMeter } = require('../index');
+const { hiTraceMeter } = require('../../index');
 
 module.exports = hiTraceMeter;

@@ -23,7 +23,7 @@ module.exports = {
     if (!values.cflags && !values.libs) throw new UsageError('give --cflags, --libs or both');
 
     const includeDir = escaped(path.join(__dirname, '..', '..', '..', 'native', 'include'));
-    const libraryDir = escaped(require('../../native-dir').nativeDir);
+    const libraryDir = escaped(require('../../support/native-dir').nativeDir);
     const flags = [];
     if (values.cflags) flags.push(`-I${includeDir}`);
     if (values.libs) flags.push(`-L${libraryDir} -Wl,-rpath,${libraryDir} -l:libhitrace.so.1`);

@@ -4,7 +4,7 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 
 const { counted, grouped, lossesOf } = require('../../reader/wording');
-const { dataBlock, pageStart } = require('../../view/html');
+const { dataBlock, pageStart } = require('../../tools/view/html');
 const { Selection, filterOptions } = require('../filter');
 const { say } = require('../messages');
 const { writeOutput } = require('../output');
@@ -74,7 +74,7 @@ function* pagePieces(reader, job, about, totals) {
     showProgress('Writing', reader);
     ({ more, kept: totals.kept, omitted: totals.omitted } = piece);
   }
-  /** @type {import('../../view/summary').Summary} */
+  /** @type {import('../../tools/view/summary').Summary} */
   const summary = {
     ...about,
     events: totals.kept,

@@ -4,7 +4,7 @@ const { clearProgress, showProgress } = require('../progress');
 
 /**
  * @typedef {import('../../reader/reader').Reader} Reader
- * @typedef {ReturnType<typeof readReport>} Report docs/report.md describes it.
+ * @typedef {ReturnType<typeof readReport>} Report docs/reference/report.md describes it.
  *
  * @typedef {object} SliceTotal
  * @property {string | null} name
@@ -43,7 +43,7 @@ const { clearProgress, showProgress } = require('../progress');
 
 /**
  * @param {Reader} reader
- * @param {string} format One of native/reader/report.h.
+ * @param {string} format One of native/reader/report/report.h.
  */
 function readAll(reader, format) {
   const pieces = [];

@@ -5,7 +5,7 @@
 /**
  * @typedef {import('./read').Place & { type: 'slice' | 'log' | 'appEvent', name: string,
  *   order: number, start: number, end: number, processIndex: number, service: string, host: string,
- *   chainName?: string, args: Record<string, any> }} Row From native/reader/waterfall_format.c.
+ *   chainName?: string, args: Record<string, any> }} Row From native/reader/report/waterfall_format.c.
  *
  * @typedef {object} Links
  * @property {Node[]} children In order of their starts.

@@ -17,7 +17,7 @@ class LiveLosses {
   #status = 0;
 
   /**
-   * @param {import('../../send/spans').Spans} spans
+   * @param {import('../../tools/send/spans').Spans} spans
    * @param {Record<string, number>} [missed] What earlier runs have reported.
    */
   constructor(spans, missed = {}) {

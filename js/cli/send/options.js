@@ -47,7 +47,7 @@ function shareOf(text) {
 
 /** @param {Record<string, any>} values */
 function parseSendOptions(values) {
-  /** @type {import('../../send/spans').Choice} */
+  /** @type {import('../../tools/send/spans').Choice} */
   const choice = {
     slowerThanNs: durationOf(values, 'slower-than'),
     failed: values.failed,
@@ -55,7 +55,7 @@ function parseSendOptions(values) {
     idleNs: durationOf(values, 'idle'),
   };
   try {
-    return { choice, destination: require('../../send/destination').findDestination(values) };
+    return { choice, destination: require('../../tools/send/destination').findDestination(values) };
   } catch (error) {
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
     throw code === 'ERR_HITRACE_SEND' ? new UsageError(message) : error;

@@ -6,11 +6,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 
 const { counted } = require('../../reader/wording');
-const { Checkpoint } = require('../../send/checkpoint');
-const { Delivery } = require('../../send/delivery');
-const { SendError } = require('../../send/errors');
-const { shipAvailable, shipLive } = require('../../send/ship');
-const { Spans } = require('../../send/spans');
+const { Checkpoint } = require('../../tools/send/checkpoint');
+const { Delivery } = require('../../tools/send/delivery');
+const { SendError } = require('../../tools/send/errors');
+const { shipAvailable, shipLive } = require('../../tools/send/ship');
+const { Spans } = require('../../tools/send/spans');
 const { say } = require('../messages');
 const { showProgress } = require('../progress');
 const { reportLosses, reportProblems } = require('../recordings');
@@ -142,7 +142,7 @@ async function sendFollowing(paths, { choice, destination }, checkpointDir) {
 
 /**
  * @param {string} dir
- * @returns {import('../../send/checkpoint').Progress} That of having dealt with all that is there.
+ * @returns {import('../../tools/send/checkpoint').Progress} That of having dealt with all that is there.
  */
 function skipExisting(dir) {
   const spans = new Spans([dir], { sample: 0 }, { follow: true });

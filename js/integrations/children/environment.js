@@ -2,13 +2,13 @@
 
 // TRACEPARENT and TRACESTATE, as we got them and as our children get them.
 
-const { checkTracestate } = require('../../carrier');
-const { readContext } = require('../../context');
-const { capture, getRoot, setRoot } = require('../../current');
-const { words, OPERAND } = require('../../shared');
-const { traceparentOf } = require('../../slices');
+const { checkTracestate } = require('../../context/carrier');
+const { readContext } = require('../../context/context');
+const { capture, getRoot, setRoot } = require('../../context/current');
+const { words, OPERAND } = require('../../core/shared');
+const { traceparentOf } = require('../../context/slices');
 
-/** @typedef {import('../../slices').Slice} Slice */
+/** @typedef {import('../../context/slices').Slice} Slice */
 
 const inherited = process.env.TRACEPARENT;
 

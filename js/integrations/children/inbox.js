@@ -2,8 +2,8 @@
 
 // Matches the notes that arrive on an IPC channel with the messages that follow them.
 
-const { checkTracestate } = require('../../carrier');
-const { getRoot } = require('../../current');
+const { checkTracestate } = require('../../context/carrier');
+const { getRoot } = require('../../context/current');
 
 /** @typedef {import('../messages/note').Note} Note */
 

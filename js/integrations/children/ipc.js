@@ -6,7 +6,7 @@
 
 const { readlinkSync } = require('node:fs');
 const { basename } = require('node:path');
-const { close } = require('../../slices');
+const { close } = require('../../context/slices');
 const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
 const { dataAt, override, ownSymbol, replace } = require('../patch');
 const { isCalledByPool } = require('../pools');

@@ -6,14 +6,14 @@ const childProcess = require('node:child_process');
 const { syncBuiltinESMExports } = require('node:module');
 const { basename } = require('node:path');
 const { getSystemErrorName } = require('node:util');
-const { capture } = require('../../current');
-const { Field } = require('../../requests');
-const { SliceKind, close, openChild } = require('../../slices');
+const { capture } = require('../../context/current');
+const { Field } = require('../../core/requests');
+const { SliceKind, close, openChild } = require('../../context/slices');
 const { replace } = require('../patch');
 const { isCalledByPool } = require('../pools');
 const { envFor, pairsFor } = require('./environment');
 
-/** @typedef {import('../../slices').Slice} Slice */
+/** @typedef {import('../../context/slices').Slice} Slice */
 
 /** @param {string} file */
 function openSpawn(file) {

@@ -3,14 +3,14 @@
 // Runs a request's listeners under its own chain, whoever else has used its socket. We see
 // the events by way of `emit`, since a listener of ours would change what Node does.
 
-const { callUnder } = require('../../current');
-const { Stamp } = require('../../stamp');
+const { callUnder } = require('../../context/current');
+const { Stamp } = require('../../support/stamp');
 const { override } = require('../patch');
 const { warnOfFault } = require('./guard');
 
 /**
  * @typedef {object} Owner
- * @property {import('../../context').Context} context
+ * @property {import('../../context/context').Context} context
  * @property {(emitter: any, type: unknown, first: any, second: any) => void} observe Called
  *   before the listeners, which may throw or exit.
  */

@@ -3,9 +3,9 @@
 // What a slice may say about a request, by OpenTelemetry's HTTP conventions. Nothing here
 // lets through a query string, credentials or an error's message, which can quote them.
 
-const { Field } = require('../../requests');
+const { Field } = require('../../core/requests');
 
-/** @typedef {import('../../requests').Fields} Fields */
+/** @typedef {import('../../core/requests').Fields} Fields */
 
 const METHODS = new Set('GET HEAD POST PUT DELETE CONNECT OPTIONS TRACE PATCH QUERY'.split(' '));
 /** The scheme, credentials and host of a proxy's request target. */

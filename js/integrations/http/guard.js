@@ -1,7 +1,7 @@
 'use strict';
 
 const { subscribe } = require('node:diagnostics_channel');
-const { warnOnce } = require('../../warn');
+const { warnOnce } = require('../../support/warn');
 
 /** @param {unknown} error Thrown by our own work on an object that was not as we expected. */
 function warnOfFault(error) {

@@ -2,7 +2,7 @@
 
 // HITRACE_PROPAGATE: the hosts that get our headers.
 
-const { warnOnce } = require('../../warn');
+const { warnOnce } = require('../../support/warn');
 
 const NAME_OR_IPV4 = /^(\*\.)?[\w-]+(\.[\w-]+)*$/;
 const IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/;

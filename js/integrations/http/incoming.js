@@ -2,9 +2,9 @@
 
 // The server's slice of one request.
 
-const { Field } = require('../../requests');
-const { gate } = require('../../shared');
-const { SliceKind, close, openIn } = require('../../slices');
+const { Field } = require('../../core/requests');
+const { gate } = require('../../core/shared');
+const { SliceKind, close, openIn } = require('../../context/slices');
 const { attributeOfMethod, nameOfMethod, outcomeOf, pathOf } = require('./fields');
 
 const FIRST_FAILURE = 500;
@@ -15,7 +15,7 @@ class Incoming {
   isClosed = false;
 
   /**
-   * @param {import('../../context').Context} span From the caller, or NONE for a new chain.
+   * @param {import('../../context/context').Context} span From the caller, or NONE for a new chain.
    * @param {string} method
    * @param {unknown} target
    * @param {boolean} isEncrypted

@@ -2,9 +2,9 @@
 
 // The client's slice of one request, and the headers that name it.
 
-const { callUnder } = require('../../current');
-const { gate } = require('../../shared');
-const { SliceKind, close, openChild, traceparentOf } = require('../../slices');
+const { callUnder } = require('../../context/current');
+const { gate } = require('../../core/shared');
+const { SliceKind, close, openChild, traceparentOf } = require('../../context/slices');
 const { attributeOfMethod, nameOfMethod, outcomeOf, pathOf } = require('./fields');
 const { mayPropagateTo } = require('./hosts');
 
@@ -13,13 +13,13 @@ const { mayPropagateTo } = require('./hosts');
 const FIRST_FAILURE = 400;
 
 class Outgoing {
-  /** @type {import('../../slices').Slice | undefined} */
+  /** @type {import('../../context/slices').Slice | undefined} */
   slice = undefined;
   /** @type {number | undefined} */
   status = undefined;
   isClosed = false;
 
-  /** @param {import('../../context').Context} context The caller's. */
+  /** @param {import('../../context/context').Context} context The caller's. */
   constructor(context) {
     this.context = context;
   }

@@ -2,12 +2,12 @@
 
 // Whose request undici is making, although its pools and clients serve many chains.
 
-const { NONE } = require('../../context');
-const { callUnder, capture } = require('../../current');
+const { NONE } = require('../../context/context');
+const { callUnder, capture } = require('../../context/current');
 const { override, ownSymbol } = require('../patch');
 const { watchClass } = require('./classes');
 
-/** @typedef {import('../../context').Context} Context */
+/** @typedef {import('../../context/context').Context} Context */
 
 /** @type {WeakMap<object, Context>} */
 const sendersByHandler = new WeakMap();

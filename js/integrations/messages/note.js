@@ -3,15 +3,15 @@
 // A note takes a chain to another thread or process. It travels beside a
 // message, never in it.
 
-const { NONE, readContext } = require('../../context');
-const { callUnder, capture } = require('../../current');
-const { words, OPERAND } = require('../../shared');
-const slices = require('../../slices');
+const { NONE, readContext } = require('../../context/context');
+const { callUnder, capture } = require('../../context/current');
+const { words, OPERAND } = require('../../core/shared');
+const slices = require('../../context/slices');
 
 const { SliceKind, close, joinTraceparent, openChild, openIn, traceparentOf } = slices;
 
-/** @typedef {import('../../context').Context} Context */
-/** @typedef {import('../../slices').Slice} Slice */
+/** @typedef {import('../../context/context').Context} Context */
+/** @typedef {import('../../context/slices').Slice} Slice */
 
 /**
  * A traceparent has no room for the sender's flags, which are in `spanLow`.

@@ -7,7 +7,7 @@
 
 const { isProxy } = require('node:util').types;
 const { MessagePort } = require('node:worker_threads');
-const { addon } = require('../../binding');
+const { addon } = require('../../core/binding');
 const { dataAt } = require('../patch');
 
 /**

@@ -4,16 +4,16 @@
 // We learn of a pool from the script that its workers run, so no loader hook is needed.
 
 const path = require('node:path');
-const { callUnder, capture } = require('../../current');
-const { callInSlice, closeWithOutcome } = require('../../outcome');
-const { gate } = require('../../shared');
-const { SliceKind, openChild } = require('../../slices');
-const { isSwitchedOn } = require('../../switches');
+const { callUnder, capture } = require('../../context/current');
+const { callInSlice, closeWithOutcome } = require('../../context/outcome');
+const { gate } = require('../../core/shared');
+const { SliceKind, openChild } = require('../../context/slices');
+const { isSwitchedOn } = require('../../support/switches');
 const { openReceive } = require('../messages/note');
 const { replace } = require('../patch');
 const { ends } = require('./ends');
 
-/** @typedef {import('../../slices').Slice} Slice */
+/** @typedef {import('../../context/slices').Slice} Slice */
 
 const tracedPrototypes = new WeakSet();
 

@@ -4,10 +4,10 @@
 
 const { syncBuiltinESMExports } = require('node:module');
 const threads = require('node:worker_threads');
-const { addon } = require('../../binding');
-const { NONE } = require('../../context');
-const { capture, getRoot, set } = require('../../current');
-const { close } = require('../../slices');
+const { addon } = require('../../core/binding');
+const { NONE } = require('../../context/context');
+const { capture, getRoot, set } = require('../../context/current');
+const { close } = require('../../context/slices');
 const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
 const { replace } = require('../patch');
 const { isCalledByPool } = require('../pools');
@@ -83,7 +83,7 @@ function wrapPost(post) {
  * @param {End | undefined} end
  * @param {unknown} message
  * @param {object[]} [ports]
- * @returns {{ slice?: import('../../slices').Slice, isTask?: boolean }} A task's slice stays
+ * @returns {{ slice?: import('../../context/slices').Slice, isTask?: boolean }} A task's slice stays
  *   open until its reply.
  */
 function receive(end, message, ports) {

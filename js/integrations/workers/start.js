@@ -7,16 +7,16 @@
 const { subscribe } = require('node:diagnostics_channel');
 const { basename } = require('node:path');
 const threads = require('node:worker_threads');
-const { setRoot } = require('../../current');
-const { Field } = require('../../requests');
-const { close } = require('../../slices');
+const { setRoot } = require('../../context/current');
+const { Field } = require('../../core/requests');
+const { close } = require('../../context/slices');
 const { join, noteOf, openSend } = require('../messages/note');
 const { dataAt, ownSymbol } = require('../patch');
 const { isCalledByPool } = require('../pools');
 const { abandon, adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
 const { Tasks, isPoolWorker, tracePool } = require('./piscina');
 
-/** @typedef {import('../../slices').Slice} Slice */
+/** @typedef {import('../../context/slices').Slice} Slice */
 
 /**
  * @typedef {object} Start

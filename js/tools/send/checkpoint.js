@@ -8,11 +8,11 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 
-const { loadAddon } = require('../native-dir');
+const { loadAddon } = require('../../support/native-dir');
 const { SendError } = require('./errors');
 
 /**
- * @typedef {object} Progress See native/reader/send.h.
+ * @typedef {object} Progress See native/reader/send/send.h.
  * @property {string} position The reader's.
  * @property {Buffer} owed
  * @property {Buffer} kept

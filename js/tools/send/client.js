@@ -5,7 +5,7 @@
 const http = require('node:http');
 const zlib = require('node:zlib');
 
-const { version } = require('../../package.json');
+const { version } = require('../../../package.json');
 
 /**
  * @typedef {object} Reply

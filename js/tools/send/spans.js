@@ -1,6 +1,6 @@
 'use strict';
 
-const { Reader } = require('../reader/reader');
+const { Reader } = require('../../reader/reader');
 const { describeResource } = require('./resource');
 
 /**
@@ -17,7 +17,7 @@ const DEFAULT_IDLE_NS = 5e9;
 const SPARE_BYTES = 1 << 20;
 const NOTHING = Buffer.alloc(0);
 
-/** The spans of a recording, a batch at a time. See native/reader/send.h. */
+/** The spans of a recording, a batch at a time. See native/reader/send/send.h. */
 class Spans {
   /** A buffer for each batch would pile up until the next collection. */
   #spare = Buffer.allocUnsafeSlow(SPARE_BYTES);

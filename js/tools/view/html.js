@@ -8,7 +8,7 @@ const path = require('node:path');
 const zlib = require('node:zlib');
 
 const PAGE_DIR = path.join(__dirname, 'page');
-const SHARED_MODULE = '../../reader/wording';
+const SHARED_MODULE = '../../../reader/wording';
 const COMPRESSION_LEVEL = 3;
 
 /** @param {string} name */

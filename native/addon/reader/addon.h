@@ -18,8 +18,8 @@
 #include <napi.h>
 
 extern "C" {
-#include "reader/export.h"
-#include "reader/reader.h"
+#include "reader/export/export.h"
+#include "reader/stream/reader.h"
 }
 
 namespace hitrace {

@@ -4,8 +4,8 @@
 #include "addon/reader/addon.h"
 
 extern "C" {
-#include "reader/perfetto.h"
-#include "reader/report.h"
+#include "reader/export/perfetto.h"
+#include "reader/report/report.h"
 }
 
 namespace hitrace {

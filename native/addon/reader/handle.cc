@@ -7,7 +7,7 @@
 #include "addon/reader/addon.h"
 
 extern "C" {
-#include "reader/chain_search.h"
+#include "reader/analysis/chain_search.h"
 }
 
 namespace hitrace {

@@ -1,4 +1,4 @@
-// The sender of reader/send.h.
+// The sender of reader/send/send.h.
 #include <sys/file.h>
 
 #include <cerrno>
@@ -9,7 +9,7 @@
 #include "addon/reader/addon.h"
 
 extern "C" {
-#include "reader/send.h"
+#include "reader/send/send.h"
 }
 
 namespace hitrace {

@@ -2,7 +2,7 @@
 #include "addon/reader/addon.h"
 
 extern "C" {
-#include "reader/view.h"
+#include "reader/view/view.h"
 }
 
 namespace hitrace {

@@ -1,4 +1,4 @@
-#include "core/app_event.h"
+#include "core/app_event/app_event.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,12 +7,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/app_event_files.h"
-#include "core/app_event_watch.h"
-#include "core/binding.h"
-#include "core/event.h"
-#include "core/log.h"
-#include "core/os.h"
+#include "core/app_event/app_event_files.h"
+#include "core/app_event/app_event_watch.h"
+#include "core/js/binding.h"
+#include "core/record/event.h"
+#include "core/log/log.h"
+#include "core/os/os.h"
 
 enum {
   DEFAULT_QUOTA = 10 * 1024 * 1024,

@@ -5,7 +5,7 @@
 
 #include <hitrace/hitrace.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
 struct hitrace__app_event;
 

@@ -1,4 +1,4 @@
-#include "core/app_event_files.h"
+#include "core/app_event/app_event_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,8 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/file.h"
-#include "core/os.h"
+#include "core/record/file.h"
+#include "core/os/os.h"
 
 #define NAME_START "app_event_"
 #define NAME_END ".log"

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdint.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
 /* Fails with -EDESTADDRREQ if no variable says where it is. */
 int hitrace__event_dir(char out[PATH_MAX]);

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "core/app_event_watch.h"
-#include "core/os.h"
-#include "core/warn.h"
+#include "core/app_event/app_event_watch.h"
+#include "core/os/os.h"
+#include "core/base/warn.h"
 
 enum { MAX_INBOX_SIZE = 64 * 1024 * 1024 };
 

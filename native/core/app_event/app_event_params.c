@@ -1,8 +1,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/app_event_watch.h"
-#include "core/os.h"
+#include "core/app_event/app_event_watch.h"
+#include "core/os/os.h"
 
 enum { MAX_KEYS = 64, BUCKET_COUNT = 256 };
 

@@ -3,7 +3,7 @@
 #ifndef HITRACE_CORE_APP_EVENT_WATCH_H
 #define HITRACE_CORE_APP_EVENT_WATCH_H
 
-#include "core/app_event.h"
+#include "core/app_event/app_event.h"
 
 void hitrace__inbox_open(struct hitrace__app_event_inbox *inbox);
 void hitrace__inbox_close(struct hitrace__app_event_inbox *inbox);

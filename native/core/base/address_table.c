@@ -1,8 +1,8 @@
-#include "core/address_table.h"
+#include "core/base/address_table.h"
 
 #include <stdlib.h>
 
-#include "core/format.h"
+#include "common/format.h"
 
 typedef struct hitrace__address_entry entry_t;
 enum { GROWTH = 4 };

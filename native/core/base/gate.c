@@ -1,4 +1,4 @@
-#include "core/gate.h"
+#include "core/base/gate.h"
 
 _Atomic uint32_t hitrace__gate_word = 1;
 

@@ -1,12 +1,12 @@
-#include "core/settings.h"
+#include "core/base/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/os.h"
-#include "core/text.h"
-#include "core/warn.h"
+#include "core/os/os.h"
+#include "common/text.h"
+#include "core/base/warn.h"
 
 enum {
   MIN_SIZE_KB = 64,

@@ -2,7 +2,7 @@
 #ifndef HITRACE_CORE_SETTINGS_H
 #define HITRACE_CORE_SETTINGS_H
 
-#include "core/file.h"
+#include "core/record/file.h"
 
 struct hitrace__settings {
   struct hitrace__file_options file;

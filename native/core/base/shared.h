@@ -1,5 +1,5 @@
 /* The part of a thread's state that JS sees too, through the typed arrays of
- * js/shared.js. Only that thread touches it, so nothing here is atomic. */
+ * js/core/shared.js. Only that thread touches it, so nothing here is atomic. */
 #ifndef HITRACE_CORE_SHARED_H
 #define HITRACE_CORE_SHARED_H
 

@@ -1,17 +1,17 @@
-#include "core/thread.h"
+#include "core/base/thread.h"
 
 #include <pthread.h>
 
-#include "core/event.h"
-#include "core/ids.h"
-#include "core/names.h"
-#include "core/recorder.h"
+#include "core/record/event.h"
+#include "core/id/ids.h"
+#include "core/record/names.h"
+#include "core/capture/recorder.h"
 
-_Static_assert(offsetof(struct hitrace__shared, state) == 32, "js/shared.js");
-_Static_assert(offsetof(struct hitrace__shared, ended) == 40, "js/shared.js");
-_Static_assert(offsetof(struct hitrace__shared, request) == 72, "js/shared.js");
-_Static_assert(offsetof(struct hitrace__shared, number) == 80, "js/shared.js");
-_Static_assert(offsetof(struct hitrace__shared, operand) == 88, "js/shared.js");
+_Static_assert(offsetof(struct hitrace__shared, state) == 32, "js/core/shared.js");
+_Static_assert(offsetof(struct hitrace__shared, ended) == 40, "js/core/shared.js");
+_Static_assert(offsetof(struct hitrace__shared, request) == 72, "js/core/shared.js");
+_Static_assert(offsetof(struct hitrace__shared, number) == 80, "js/core/shared.js");
+_Static_assert(offsetof(struct hitrace__shared, operand) == 88, "js/core/shared.js");
 
 _Thread_local struct hitrace__thread hitrace__this_thread;
 

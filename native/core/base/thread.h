@@ -2,7 +2,7 @@
 #ifndef HITRACE_CORE_THREAD_H
 #define HITRACE_CORE_THREAD_H
 
-#include "core/shared.h"
+#include "core/base/shared.h"
 
 /* Small enough for the spare room that glibc keeps in static TLS, where access
  * is quickest. It also works when that room is gone. */

@@ -1,4 +1,4 @@
-#include "core/warn.h"
+#include "core/base/warn.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "core/os.h"
+#include "core/os/os.h"
 
 void hitrace__warn(const char *format, ...) {
   const int saved_errno = errno;

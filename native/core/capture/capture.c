@@ -1,4 +1,4 @@
-#include "core/capture.h"
+#include "core/capture/capture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/control.h"
-#include "core/os.h"
-#include "core/recorder.h"
-#include "core/text.h"
-#include "core/warn.h"
+#include "core/capture/control.h"
+#include "core/os/os.h"
+#include "core/capture/recorder.h"
+#include "common/text.h"
+#include "core/base/warn.h"
 
 enum {
   /* How soon we notice a dead owner, and a control file that was replaced. */

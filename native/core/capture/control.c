@@ -1,4 +1,4 @@
-#include "core/control.h"
+#include "core/capture/control.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,9 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/binding.h"
-#include "core/os.h"
-#include "core/settings.h"
+#include "core/js/binding.h"
+#include "core/os/os.h"
+#include "core/base/settings.h"
 
 enum { VERSION = 1, LONGEST_NAME = 64 };
 

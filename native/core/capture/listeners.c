@@ -1,9 +1,9 @@
-#include "core/listeners.h"
+#include "core/capture/listeners.h"
 
 #include <hitrace/trace.h>
 
-#include "core/capture.h"
-#include "core/os.h"
+#include "core/capture/capture.h"
+#include "core/os/os.h"
 
 enum { SLOT_COUNT = 10 };
 

@@ -1,18 +1,18 @@
-#include "core/recorder.h"
+#include "core/capture/recorder.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/capture.h"
-#include "core/gate.h"
-#include "core/listeners.h"
-#include "core/os.h"
-#include "core/recording.h"
-#include "core/retention.h"
-#include "core/snapshot.h"
-#include "core/text.h"
-#include "core/warn.h"
+#include "core/capture/capture.h"
+#include "core/base/gate.h"
+#include "core/capture/listeners.h"
+#include "core/os/os.h"
+#include "core/record/recording.h"
+#include "core/record/retention.h"
+#include "core/record/snapshot.h"
+#include "common/text.h"
+#include "core/base/warn.h"
 
 struct wish {
   struct hitrace__settings settings;

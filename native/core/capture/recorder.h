@@ -3,8 +3,8 @@
 #ifndef HITRACE_CORE_RECORDER_H
 #define HITRACE_CORE_RECORDER_H
 
-#include "core/settings.h"
-#include "core/writer.h"
+#include "core/base/settings.h"
+#include "core/record/writer.h"
 
 /* Starts the recording that HITRACE_DIR asks for, if any. */
 void hitrace__recorder_startup(void);

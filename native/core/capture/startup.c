@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "core/capture.h"
-#include "core/growth.h"
-#include "core/ids.h"
-#include "core/listeners.h"
-#include "core/recorder.h"
-#include "core/traceparent.h"
+#include "core/capture/capture.h"
+#include "core/record/growth.h"
+#include "core/id/ids.h"
+#include "core/capture/listeners.h"
+#include "core/capture/recorder.h"
+#include "core/id/traceparent.h"
 
 /* Locks are taken in the order that the rest of the core takes them. */
 static void before_fork(void) {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
 static inline bool hitrace__is_blank(char character) {
   return character == ' ' || character == '\t';

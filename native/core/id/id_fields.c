@@ -2,7 +2,7 @@
 #include <hitrace/trace.h>
 #include <string.h>
 
-#include "core/ids.h"
+#include "core/id/ids.h"
 
 enum { WIRE_SIZE = 16 };
 _Static_assert(sizeof(HiTraceId) == WIRE_SIZE, "two words");

@@ -1,7 +1,7 @@
-#include "core/ids.h"
+#include "core/id/ids.h"
 
-#include "core/format.h"
-#include "core/os.h"
+#include "common/format.h"
+#include "core/os/os.h"
 
 /* Far above the task ids that programs count up to themselves. */
 #define FIRST_TASK_ID UINT64_C(1000000000000000)

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "core/thread.h"
+#include "core/base/thread.h"
 
 enum { HITRACE__ALL_FLAGS = 127, HITRACE__SPAN_MASK = (1 << 26) - 1 };
 

@@ -1,11 +1,11 @@
-#include "core/traceparent.h"
+#include "core/id/traceparent.h"
 
 #include <errno.h>
 
-#include "core/blanks.h"
-#include "core/ids.h"
-#include "core/os.h"
-#include "core/slice.h"
+#include "core/id/blanks.h"
+#include "core/id/ids.h"
+#include "core/os/os.h"
+#include "core/trace/slice.h"
 
 /* Where each part of "00-<32 digits>-<16 digits>-01" starts. */
 enum { TRACE_HIGH = 3, TRACE_LOW = 19, PARENT = 36, FLAGS = 53, END = 55 };

@@ -2,8 +2,8 @@
 #ifndef HITRACE_CORE_TRACEPARENT_H
 #define HITRACE_CORE_TRACEPARENT_H
 
-#include "core/text.h"
-#include "core/thread.h"
+#include "common/text.h"
+#include "core/base/thread.h"
 
 enum {
   /* Of a chain that a request starts, or that comes from outside. */

@@ -1,9 +1,9 @@
-#include "core/tracestate.h"
+#include "core/id/tracestate.h"
 
 #include <stdbool.h>
 
-#include "core/binding.h"
-#include "core/blanks.h"
+#include "core/js/binding.h"
+#include "core/id/blanks.h"
 
 enum {
   MAX_MEMBERS = 32,

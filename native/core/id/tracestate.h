@@ -2,7 +2,7 @@
 #ifndef HITRACE_CORE_TRACESTATE_H
 #define HITRACE_CORE_TRACESTATE_H
 
-#include "core/text.h"
+#include "common/text.h"
 
 enum {
   /* A longer value is dropped unread. No valid one needs this much. */

@@ -1,4 +1,4 @@
-#include "core/binding.h"
+#include "core/js/binding.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #include <hitrace/trace.h>
 #include <stddef.h>
 
-/* Raise this, and the key in js/per-thread.js, in a release that changes a
+/* Raise this, and the key in js/support/per-thread.js, in a release that changes a
  * table, a request or the shared memory. */
 enum { HITRACE__BINDING_VERSION = 1 };
 

@@ -1,11 +1,11 @@
-#include "core/core_binding.h"
+#include "core/js/core_binding.h"
 
-#include "core/binding.h"
-#include "core/gate.h"
-#include "core/names.h"
-#include "core/recorder.h"
-#include "core/request.h"
-#include "core/traceparent.h"
+#include "core/js/binding.h"
+#include "core/base/gate.h"
+#include "core/record/names.h"
+#include "core/capture/recorder.h"
+#include "core/js/request.h"
+#include "core/id/traceparent.h"
 
 static struct hitrace__shared *shared(void) { return &hitrace__self()->shared; }
 

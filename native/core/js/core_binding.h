@@ -2,9 +2,9 @@
 #ifndef HITRACE_CORE_CORE_BINDING_H
 #define HITRACE_CORE_CORE_BINDING_H
 
-#include "core/field.h"
-#include "core/listeners.h"
-#include "core/shared.h"
+#include "core/record/field.h"
+#include "core/capture/listeners.h"
+#include "core/base/shared.h"
 
 struct hitrace__core_binding {
   /* The calling thread's. It lasts as long as the thread. */

@@ -4,9 +4,9 @@
 
 #include <stdint.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
-/* Words that js/hilog.js reads before it formats anything. */
+/* Words that js/api/hilog.js reads before it formats anything. */
 enum hitrace__log_switch {
   /* The lowest level of an app's line that passes; 0 until it is known. */
   HITRACE__LOG_THRESHOLD,

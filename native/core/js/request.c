@@ -1,10 +1,10 @@
-#include "core/request.h"
+#include "core/js/request.h"
 
-#include "core/chain.h"
-#include "core/gate.h"
-#include "core/slice.h"
-#include "core/traceparent.h"
-#include "core/writer.h"
+#include "core/trace/chain.h"
+#include "core/base/gate.h"
+#include "core/trace/slice.h"
+#include "core/id/traceparent.h"
+#include "core/record/writer.h"
 
 #define TWO_TO_63 9223372036854775808.0
 

@@ -1,16 +1,16 @@
-#include "core/log.h"
+#include "core/log/log.h"
 
 #include <errno.h>
 #include <hilog/log.h>
 #include <stdio.h>
 
-#include "core/binding.h"
-#include "core/event.h"
-#include "core/gate.h"
-#include "core/log_binding.h"
-#include "core/log_output.h"
-#include "core/os.h"
-#include "core/warn.h"
+#include "core/js/binding.h"
+#include "core/record/event.h"
+#include "core/base/gate.h"
+#include "core/js/log_binding.h"
+#include "core/log/log_output.h"
+#include "core/os/os.h"
+#include "core/base/warn.h"
 
 enum { LEVEL_COUNT = 5, CHAIN_DOMAIN = 0xD002D03, CHAIN_WORDS_SIZE = 128 };
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
 /* The values of LogLevel and LogType in <hilog/log.h>. */
 enum hitrace__log_level {

@@ -1,4 +1,4 @@
-#include "core/log_format.h"
+#include "core/log/log_format.h"
 
 #include <errno.h>
 #include <stdint.h>

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
 /* Room for a message, and to see whether it is too long. */
 enum {

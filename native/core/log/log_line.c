@@ -1,8 +1,8 @@
-#include "core/log_line.h"
+#include "core/log/log_line.h"
 
-#include "core/format.h"
-#include "core/log_escape.h"
-#include "core/os.h"
+#include "common/format.h"
+#include "common/log_escape.h"
+#include "core/os/os.h"
 
 enum { ID_WIDTH = 5, COLUMN_WIDTH = 31, DOMAIN_DIGITS = 5, MAX_DIGITS = 20 };
 enum style { STYLE_MESSAGE, STYLE_COLUMN, STYLE_JSON };

@@ -1,4 +1,4 @@
-#include "core/log_output.h"
+#include "core/log/log_output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/file.h"
-#include "core/log_line.h"
-#include "core/os.h"
-#include "core/warn.h"
+#include "core/record/file.h"
+#include "core/log/log_line.h"
+#include "core/os/os.h"
+#include "core/base/warn.h"
 
 enum { NS_PER_MS = 1000000, FIRST_FREE_FD = 3 };
 enum destination { TO_STDERR, TO_STDOUT, TO_NOWHERE, TO_FILE };

@@ -2,9 +2,9 @@
 #include <hilog/log.h>
 #include <stdatomic.h>
 
-#include "core/log.h"
-#include "core/log_format.h"
-#include "core/warn.h"
+#include "core/log/log.h"
+#include "core/log/log_format.h"
+#include "core/base/warn.h"
 
 enum fault { BAD_LEVEL, BAD_DOMAIN, NO_TAG, NO_TEXT, NO_FAULT };
 

@@ -1,4 +1,4 @@
-#include "core/addon_names.h"
+#include "core/napi/addon_names.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

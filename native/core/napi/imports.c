@@ -1,4 +1,4 @@
-#include "core/imports.h"
+#include "core/napi/imports.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "core/addon_names.h"
-#include "core/binding.h"
-#include "core/napi_binding.h"
-#include "core/napi_wrappers.h"
-#include "core/warn.h"
+#include "core/napi/addon_names.h"
+#include "core/js/binding.h"
+#include "core/js/napi_binding.h"
+#include "core/napi/napi_wrappers.h"
+#include "core/base/warn.h"
 
 struct hitrace__napi hitrace__napi;
 

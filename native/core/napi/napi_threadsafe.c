@@ -3,11 +3,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "core/address_table.h"
-#include "core/handover.h"
-#include "core/imports.h"
-#include "core/napi_wrappers.h"
-#include "core/warn.h"
+#include "core/base/address_table.h"
+#include "core/trace/handover.h"
+#include "core/napi/imports.h"
+#include "core/napi/napi_wrappers.h"
+#include "core/base/warn.h"
 
 struct function {
   struct hitrace__address_entry entry; /* by Node's handle */

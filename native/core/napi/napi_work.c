@@ -1,10 +1,10 @@
 /* Async work, run as a job. */
 #include <stdlib.h>
 
-#include "core/addon_names.h"
-#include "core/address_table.h"
-#include "core/handover.h"
-#include "core/napi_wrappers.h"
+#include "core/napi/addon_names.h"
+#include "core/base/address_table.h"
+#include "core/trace/handover.h"
+#include "core/napi/napi_wrappers.h"
 
 struct work {
   struct hitrace__address_entry entry; /* by Node's handle */

@@ -1,6 +1,6 @@
-#include "core/clock.h"
+#include "core/os/clock.h"
 
-#include "core/os.h"
+#include "core/os/os.h"
 
 enum {
   /* A slower read of the kernel's clock was interrupted. */

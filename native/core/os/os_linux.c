@@ -13,8 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/format.h"
-#include "core/os.h"
+#include "common/format.h"
+#include "core/os/os.h"
 
 /* Older C libraries lack these names. */
 enum { POPULATE_WRITE = 23, RANDOM_NONBLOCK = 1 };

@@ -1,8 +1,8 @@
-#include "core/event.h"
+#include "core/record/event.h"
 
-#include "core/gate.h"
-#include "core/os.h"
-#include "core/recorder.h"
+#include "core/base/gate.h"
+#include "core/os/os.h"
+#include "core/capture/recorder.h"
 
 enum {
   HEAD_SIZE = sizeof(struct hitrace__record_head),

@@ -2,9 +2,9 @@
 #ifndef HITRACE_CORE_EVENT_H
 #define HITRACE_CORE_EVENT_H
 
-#include "core/field.h"
-#include "core/format.h"
-#include "core/names.h"
+#include "core/record/field.h"
+#include "common/format.h"
+#include "core/record/names.h"
 
 /* See format.h for what each type makes of these. Text past its limit is cut:
  * 4,096 bytes for a TEXT field and 1,024 for the rest. */

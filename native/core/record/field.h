@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "core/text.h"
+#include "common/text.h"
 
 struct hitrace__field {
   uint8_t tag;              /* a hitrace__field_tag */

@@ -1,4 +1,4 @@
-#include "core/file.h"
+#include "core/record/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/ids.h"
-#include "core/os.h"
-#include "core/text.h"
+#include "core/id/ids.h"
+#include "core/os/os.h"
+#include "common/text.h"
 
 /* A small file has small chunks, so that many threads can each hold one. */
 enum { WANTED_CHUNKS = 64 };

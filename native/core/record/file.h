@@ -6,8 +6,8 @@
 #include <hitrace/hitrace.h>
 #include <limits.h>
 
-#include "core/format.h"
-#include "core/growth.h"
+#include "common/format.h"
+#include "core/record/growth.h"
 
 #define HITRACE__DRAFT_SUFFIX ".new"
 

@@ -1,12 +1,12 @@
-#include "core/growth.h"
+#include "core/record/growth.h"
 
 #include <errno.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/capture.h"
-#include "core/os.h"
+#include "core/capture/capture.h"
+#include "core/os/os.h"
 
 enum {
   /* Aligned steps let the kernel use large pages of its cache. */

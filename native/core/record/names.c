@@ -1,4 +1,4 @@
-#include "core/names.h"
+#include "core/record/names.h"
 
 #include <stdlib.h>
 

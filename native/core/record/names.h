@@ -2,10 +2,10 @@
 #ifndef HITRACE_CORE_NAMES_H
 #define HITRACE_CORE_NAMES_H
 
-#include "core/text.h"
-#include "core/thread.h"
+#include "common/text.h"
+#include "core/base/thread.h"
 
-/* js/names.js uses the numbers from 1 up to this. */
+/* js/core/names.js uses the numbers from 1 up to this. */
 enum { HITRACE__MAX_NAMES = 2048 };
 
 struct hitrace__name {

@@ -1,9 +1,9 @@
-#include "core/recording.h"
+#include "core/record/recording.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/os.h"
+#include "core/os/os.h"
 
 int hitrace__recording_open(const struct hitrace__file_options *options,
                             struct hitrace__recording **out) {

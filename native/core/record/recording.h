@@ -3,8 +3,8 @@
 #ifndef HITRACE_CORE_RECORDING_H
 #define HITRACE_CORE_RECORDING_H
 
-#include "core/file.h"
-#include "core/writer.h"
+#include "core/record/file.h"
+#include "core/record/writer.h"
 
 struct hitrace__recording {
   struct hitrace__file file;

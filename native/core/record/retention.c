@@ -1,4 +1,4 @@
-#include "core/retention.h"
+#include "core/record/retention.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/format.h"
-#include "core/text.h"
+#include "common/format.h"
+#include "common/text.h"
 
 enum { KEPT = 20 };
 

@@ -1,4 +1,4 @@
-#include "core/snapshot.h"
+#include "core/record/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,12 +1,12 @@
-#include "core/chain.h"
+#include "core/trace/chain.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
-#include "core/event.h"
-#include "core/ids.h"
-#include "core/log.h"
-#include "core/traceparent.h"
+#include "core/record/event.h"
+#include "core/id/ids.h"
+#include "core/log/log.h"
+#include "core/id/traceparent.h"
 
 void hitrace__chain_start(struct hitrace__thread *self,
                           struct hitrace__text name, unsigned flags) {

@@ -2,8 +2,8 @@
 #ifndef HITRACE_CORE_CHAIN_H
 #define HITRACE_CORE_CHAIN_H
 
-#include "core/text.h"
-#include "core/thread.h"
+#include "common/text.h"
+#include "core/base/thread.h"
 
 /* Makes a new chain current, whatever was before. `flags` is 0 to 127. */
 void hitrace__chain_start(struct hitrace__thread *self,

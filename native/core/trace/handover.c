@@ -1,10 +1,10 @@
-#include "core/handover.h"
+#include "core/trace/handover.h"
 
-#include "core/gate.h"
-#include "core/ids.h"
-#include "core/recorder.h"
-#include "core/recording.h"
-#include "core/slice.h"
+#include "core/base/gate.h"
+#include "core/id/ids.h"
+#include "core/capture/recorder.h"
+#include "core/record/recording.h"
+#include "core/trace/slice.h"
 
 static const char waiting_suffix[] = " (waiting)";
 enum { SUFFIX_SIZE = sizeof waiting_suffix - 1 };

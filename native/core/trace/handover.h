@@ -4,8 +4,8 @@
 
 #include <hitrace/task.h>
 
-#include "core/text.h"
-#include "core/thread.h"
+#include "common/text.h"
+#include "core/base/thread.h"
 
 /* Records the link that hitrace__handover_enter() completes. */
 hitrace_handover hitrace__handover_of(struct hitrace__thread *self,

@@ -1,9 +1,9 @@
 /* The markers of <hitrace/trace.h>. */
-#include "core/capture.h"
-#include "core/event.h"
-#include "core/gate.h"
-#include "core/warn.h"
-#include "core/writer.h"
+#include "core/capture/capture.h"
+#include "core/record/event.h"
+#include "core/base/gate.h"
+#include "core/base/warn.h"
+#include "core/record/writer.h"
 
 static bool is_level(unsigned level) {
   static atomic_flag has_warned = ATOMIC_FLAG_INIT;

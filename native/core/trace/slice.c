@@ -1,6 +1,6 @@
-#include "core/slice.h"
+#include "core/trace/slice.h"
 
-#include "core/ids.h"
+#include "core/id/ids.h"
 
 enum { SLICE_FLAGS = HITRACE_LEVEL_COMMERCIAL | HITRACE__FLAG_OWN_TASK };
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/handover.h"
+#include "core/trace/handover.h"
 
 /* Programs that were built against an earlier release hold these by value. */
 _Static_assert(sizeof(HiTraceId) == 16, "part of libhitrace.so.1");

@@ -3,10 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "core/chain.h"
-#include "core/event.h"
-#include "core/gate.h"
-#include "core/log.h"
+#include "core/trace/chain.h"
+#include "core/record/event.h"
+#include "core/base/gate.h"
+#include "core/log/log.h"
 
 enum { PREFIX_SIZE = 3 };
 

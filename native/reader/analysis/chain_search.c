@@ -1,4 +1,4 @@
-#include "reader/chain_search.h"
+#include "reader/analysis/chain_search.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #ifndef HITRACE_READER_CHAIN_SEARCH_H
 #define HITRACE_READER_CHAIN_SEARCH_H
 
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 enum { HITRACE__MAX_FOUND_CHAINS = 6 };
 

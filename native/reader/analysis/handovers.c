@@ -1,7 +1,7 @@
-#include "reader/handovers.h"
+#include "reader/analysis/handovers.h"
 
-#include "core/format.h"
-#include "reader/reader.h"
+#include "common/format.h"
+#include "reader/stream/reader.h"
 
 /* A task's key starts with its process's index, and no process has this. */
 #define ANY_PROCESS UINT64_MAX

@@ -1,4 +1,4 @@
-#include "reader/array.h"
+#include "reader/base/array.h"
 
 #include <stdlib.h>
 #include <string.h>

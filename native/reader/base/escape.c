@@ -1,6 +1,6 @@
-#include "reader/escape.h"
+#include "reader/base/escape.h"
 
-#include "core/log_escape.h"
+#include "common/log_escape.h"
 
 enum style { STYLE_UTF8, STYLE_JSON, STYLE_LINE, STYLE_FIELD };
 

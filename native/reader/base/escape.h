@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_ESCAPE_H
 #define HITRACE_READER_ESCAPE_H
 
-#include "reader/output.h"
+#include "reader/base/output.h"
 
 /* As it is, with U+FFFD for each invalid byte. For protobuf strings. */
 void hitrace__put_utf8(struct hitrace__output *out, struct hitrace__text text);

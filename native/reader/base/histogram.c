@@ -1,4 +1,4 @@
-#include "reader/histogram.h"
+#include "reader/base/histogram.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
-#include "reader/map.h"
+#include "reader/base/map.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/format.h"
+#include "common/format.h"
 
 /* Linear probing. A slot's tag is 0 if it is free, and otherwise has some bits
  * of the hash, so that most misses touch no slot. */

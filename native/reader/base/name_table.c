@@ -1,4 +1,4 @@
-#include "reader/name_table.h"
+#include "reader/base/name_table.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "reader/output.h"
+#include "reader/base/output.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_PROTOBUF_H
 #define HITRACE_READER_PROTOBUF_H
 
-#include "reader/escape.h"
+#include "reader/base/escape.h"
 
 enum hitrace__wire_type {
   HITRACE__WIRE_VARINT = 0,
@@ -38,7 +38,7 @@ static inline void hitrace__proto_uint(struct hitrace__output *out,
   hitrace__proto_varint(out, value);
 }
 
-/* These two rely on the little-endian host that core/format.h requires. */
+/* These two rely on the little-endian host that common/format.h requires. */
 static inline void hitrace__proto_fixed64(struct hitrace__output *out,
                                           unsigned field, uint64_t value) {
   hitrace__proto_tag(out, field, HITRACE__WIRE_FIXED64);

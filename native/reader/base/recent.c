@@ -1,4 +1,4 @@
-#include "reader/recent.h"
+#include "reader/base/recent.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef HITRACE_READER_RECENT_H
 #define HITRACE_READER_RECENT_H
 
-#include "reader/map.h"
+#include "reader/base/map.h"
 
 struct hitrace__recent {
   struct hitrace__map young, old;

@@ -1,6 +1,6 @@
-#include "reader/text.h"
+#include "reader/base/text.h"
 
-#include "core/format.h"
+#include "common/format.h"
 
 uint64_t hitrace__text_hash(struct hitrace__text text) {
   uint64_t hash = hitrace__mix(text.size);

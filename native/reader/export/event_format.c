@@ -2,9 +2,9 @@
  * of a batch is several times quicker than setting properties from an addon.
  * js/types/recording.d.ts has the fields. read-recording.js makes the bigints,
  * and the process key from the index of its file. */
-#include "core/format.h"
-#include "reader/export.h"
-#include "reader/json.h"
+#include "common/format.h"
+#include "reader/export/export.h"
+#include "reader/model/json.h"
 
 static void put_integer(struct hitrace__output *out, int64_t value) {
   const bool safe = hitrace__is_safe_integer(value);

@@ -1,4 +1,4 @@
-#include "reader/export.h"
+#include "reader/export/export.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_EXPORT_H
 #define HITRACE_READER_EXPORT_H
 
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 /* Each function gets the same `state_size` bytes, zeroed at first. Only
  * `event` is required. On running out of memory they set `out->failed`. */

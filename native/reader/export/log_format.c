@@ -1,9 +1,9 @@
 /* Log lines, laid out as the process itself prints them. */
 #include <time.h>
 
-#include "core/log_escape.h"
-#include "reader/escape.h"
-#include "reader/export.h"
+#include "common/log_escape.h"
+#include "reader/base/escape.h"
+#include "reader/export/export.h"
 
 enum {
   NS_PER_MS = 1000000,

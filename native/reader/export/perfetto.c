@@ -2,14 +2,14 @@
  * thread's track as they come, and each async slice has a lane to itself while
  * it is open. Perfetto sorts packets by time, and draws the lanes of one name
  * as one track. */
-#include "reader/perfetto.h"
+#include "reader/export/perfetto.h"
 
 #include <stdlib.h>
 
-#include "core/format.h"
-#include "reader/array.h"
-#include "reader/handovers.h"
-#include "reader/protobuf.h"
+#include "common/format.h"
+#include "reader/base/array.h"
+#include "reader/analysis/handovers.h"
+#include "reader/base/protobuf.h"
 
 /* Field numbers and values of Perfetto's schema. */
 enum { TRACE_PACKET = 1 };

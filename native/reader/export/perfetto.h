@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_PERFETTO_H
 #define HITRACE_READER_PERFETTO_H
 
-#include "reader/export.h"
+#include "reader/export/export.h"
 
 extern const struct hitrace__format hitrace__perfetto_format;
 

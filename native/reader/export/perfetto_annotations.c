@@ -1,6 +1,6 @@
-#include "reader/arguments.h"
-#include "reader/perfetto.h"
-#include "reader/protobuf.h"
+#include "reader/model/arguments.h"
+#include "reader/export/perfetto.h"
+#include "reader/base/protobuf.h"
 
 enum {
   EVENT_ANNOTATION = 4,

@@ -1,8 +1,8 @@
 /* OpenHarmony's ftrace text: one line for each marker. */
 #include <stdlib.h>
 
-#include "reader/escape.h"
-#include "reader/export.h"
+#include "reader/base/escape.h"
+#include "reader/export/export.h"
 
 enum {
   NS_PER_US = 1000,

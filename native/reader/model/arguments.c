@@ -1,4 +1,4 @@
-#include "reader/arguments.h"
+#include "reader/model/arguments.h"
 
 static void put_id(struct hitrace__output *out,
                    const struct hitrace__argument_writer *write,

@@ -1,4 +1,4 @@
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 struct field {
   uint8_t tag;

@@ -6,10 +6,10 @@
 #ifndef HITRACE_READER_EVENT_H
 #define HITRACE_READER_EVENT_H
 
-#include "core/log_escape.h"
-#include "reader/output.h"
-#include "reader/process.h"
-#include "reader/text.h"
+#include "common/log_escape.h"
+#include "reader/base/output.h"
+#include "reader/model/process.h"
+#include "reader/base/text.h"
 
 enum hitrace__read_type {
   HITRACE__READ_END,
@@ -57,11 +57,11 @@ struct hitrace__slice;
 struct hitrace__event {
   enum hitrace__read_type type;
   uint8_t level; /* of a marker: 0 to 3, for D, I, C and M */
-  /* The flags of core/format.h. */
+  /* The flags of common/format.h. */
   bool failed, own_task, tracepoint, real, cut, owns_span;
   /* At or before the position that the reader resumed from. */
   bool seen;
-  /* As core/format.h has them for each type. See also `real`. */
+  /* As common/format.h has them for each type. See also `real`. */
   uint16_t detail;
   union {
     int64_t integer;

@@ -1,8 +1,8 @@
-#include "reader/json.h"
+#include "reader/model/json.h"
 
 #include <math.h>
 
-#include "reader/arguments.h"
+#include "reader/model/arguments.h"
 
 void hitrace__json_hex(struct hitrace__output *out, const char *key,
                        uint64_t value, size_t width) {

@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_JSON_H
 #define HITRACE_READER_JSON_H
 
-#include "reader/escape.h"
-#include "reader/event.h"
+#include "reader/base/escape.h"
+#include "reader/model/event.h"
 
 /* Writes a comma if one is needed, the key and a colon. */
 static inline void hitrace__json_key(struct hitrace__output *out,

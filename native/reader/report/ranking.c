@@ -1,4 +1,4 @@
-#include "reader/ranking.h"
+#include "reader/report/ranking.h"
 
 #include <stdlib.h>
 

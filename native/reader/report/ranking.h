@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_RANKING_H
 #define HITRACE_READER_RANKING_H
 
-#include "reader/json.h"
+#include "reader/model/json.h"
 
 enum { HITRACE__RANKED = 100 };
 

@@ -1,9 +1,9 @@
-#include "reader/report.h"
+#include "reader/report/report.h"
 
 #include <stdlib.h>
 
-#include "reader/report_chains.h"
-#include "reader/report_totals.h"
+#include "reader/report/report_chains.h"
+#include "reader/report/report_totals.h"
 
 enum { URGENCY_SHIFT = 62 };
 

@@ -1,4 +1,4 @@
-#include "reader/report_chains.h"
+#include "reader/report/report_chains.h"
 
 #include <stdlib.h>
 

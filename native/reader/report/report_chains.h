@@ -3,8 +3,8 @@
 #ifndef HITRACE_READER_REPORT_CHAINS_H
 #define HITRACE_READER_REPORT_CHAINS_H
 
-#include "reader/map.h"
-#include "reader/ranking.h"
+#include "reader/base/map.h"
+#include "reader/report/ranking.h"
 
 /* A chain is remembered until at least this many others have had an event. */
 enum { HITRACE__REMEMBERED_CHAINS = 40000 };

@@ -1,9 +1,9 @@
-#include "reader/report_totals.h"
+#include "reader/report/report_totals.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "reader/histogram.h"
+#include "reader/base/histogram.h"
 
 struct slice_total {
   uint64_t total_ns, self_ns, failed;

@@ -1,5 +1,5 @@
-#include "reader/json.h"
-#include "reader/report.h"
+#include "reader/model/json.h"
+#include "reader/report/report.h"
 
 /* Past the first, only what failed or is still open gets a row. */
 enum { MAX_ROWS = 20000, MAX_URGENT_ROWS = 1000 };

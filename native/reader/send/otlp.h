@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_OTLP_H
 #define HITRACE_READER_OTLP_H
 
-#include "reader/send_batch.h"
+#include "reader/send/send_batch.h"
 
 #define HITRACE__OTLP_SCOPE "hitrace"
 

@@ -1,6 +1,6 @@
 /* OTLP's JSON: ids in hex, enums as numbers and 64-bit integers as strings. */
-#include "reader/json.h"
-#include "reader/otlp.h"
+#include "reader/model/json.h"
+#include "reader/send/otlp.h"
 
 static void put_attributes(struct hitrace__output *out,
                            struct hitrace__text attributes) {

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "reader/send_state.h"
+#include "reader/send/send_state.h"
 
 enum {
   EVENTS_PER_STEP = 50000,

@@ -1,4 +1,4 @@
-#include "reader/send_batch.h"
+#include "reader/send/send_batch.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef HITRACE_READER_SEND_BATCH_H
 #define HITRACE_READER_SEND_BATCH_H
 
-#include "reader/array.h"
-#include "reader/map.h"
-#include "reader/send_span.h"
+#include "reader/base/array.h"
+#include "reader/base/map.h"
+#include "reader/send/send_span.h"
 
 /* A body is `opening`, a group for each process, and `closing`. */
 struct hitrace__encoding {

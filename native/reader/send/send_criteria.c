@@ -1,4 +1,4 @@
-#include "reader/send_criteria.h"
+#include "reader/send/send_criteria.h"
 
 #define RANDOM_RANGE (UINT64_C(1) << 56)
 

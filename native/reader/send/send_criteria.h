@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_SEND_CRITERIA_H
 #define HITRACE_READER_SEND_CRITERIA_H
 
-#include "reader/send_span.h"
+#include "reader/send/send_span.h"
 
 struct hitrace__criteria {
   int64_t slower_than_ns; /* negative for no such criterion */

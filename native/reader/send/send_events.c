@@ -1,6 +1,6 @@
 /* Makes spans of events, and routes them to the hold or the queue. */
-#include "core/format.h"
-#include "reader/send_state.h"
+#include "common/format.h"
+#include "reader/send/send_state.h"
 
 enum {
   /* OpenTelemetry's default. Further notes travel in spans of their own. */

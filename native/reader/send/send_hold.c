@@ -1,4 +1,4 @@
-#include "reader/send_hold.h"
+#include "reader/send/send_hold.h"
 
 #include <stdlib.h>
 

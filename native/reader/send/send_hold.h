@@ -7,8 +7,8 @@
 #ifndef HITRACE_READER_SEND_HOLD_H
 #define HITRACE_READER_SEND_HOLD_H
 
-#include "reader/recent.h"
-#include "reader/send_criteria.h"
+#include "reader/base/recent.h"
+#include "reader/send/send_criteria.h"
 
 struct hitrace__held_chain;
 

@@ -1,8 +1,8 @@
-#include "reader/send_span.h"
+#include "reader/send/send_span.h"
 
 #include <stdlib.h>
 
-#include "core/format.h"
+#include "common/format.h"
 
 enum { CLOCK_STEP_NS = 1000000, SAMPLED = 0x01, OFFSET_BITS = 16 };
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };

@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_SEND_STATE_H
 #define HITRACE_READER_SEND_STATE_H
 
-#include "reader/send.h"
-#include "reader/send_hold.h"
+#include "reader/send/send.h"
+#include "reader/send/send_hold.h"
 
 struct hitrace__open_span {
   const struct hitrace__process *process;

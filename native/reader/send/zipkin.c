@@ -1,9 +1,9 @@
 /* Zipkin's v2 JSON. It has no resource, so every span repeats that as tags. */
 #include <stdlib.h>
 
-#include "core/format.h"
-#include "reader/json.h"
-#include "reader/send_batch.h"
+#include "common/format.h"
+#include "reader/model/json.h"
+#include "reader/send/send_batch.h"
 
 enum { NS_PER_US = 1000 };
 

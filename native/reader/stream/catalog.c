@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 /* A file that is new to us, until all such are sorted. */
 struct arrival {

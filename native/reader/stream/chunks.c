@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 static bool still_holds(const struct file *file, const struct chunk *chunk,
                         struct hitrace__chunk_header *header) {

@@ -1,4 +1,4 @@
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 /* Threads' clocks are corrected now and then, but never by this much. */
 enum { MAX_STEP_BACK_NS = 1000000000 };

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 enum { NS_PER_SECOND = 1000000000 };
 

@@ -1,4 +1,4 @@
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 enum {
   /* How long a follower waits for slower threads to publish their events. */

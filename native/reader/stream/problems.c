@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 enum { MAX_CAUSE_SIZE = 200 };
 

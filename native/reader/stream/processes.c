@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 /* Both are above every real pid. The step leaves a pid's digits readable. */
 enum { FIRST_SPARE_NUMBER = 5000000, NUMBER_STEP = 10000000 };

@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 static void init(struct hitrace__reader *reader,
                  const struct hitrace__read_options *options) {

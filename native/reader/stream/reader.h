@@ -12,8 +12,8 @@
 #ifndef HITRACE_READER_READER_H
 #define HITRACE_READER_READER_H
 
-#include "reader/event.h"
-#include "reader/output.h"
+#include "reader/model/event.h"
+#include "reader/base/output.h"
 
 enum {
   /* Past this many, the oldest open slice is given up as END_LOST. */

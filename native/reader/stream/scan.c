@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "reader/state.h"
+#include "reader/stream/state.h"
 
 enum {
   /* Live rings are copied at once, before they move on, up to this much. */

@@ -1,9 +1,9 @@
-#include "reader/slices.h"
+#include "reader/stream/slices.h"
 
 #include <stdlib.h>
 
-#include "core/format.h"
-#include "reader/reader.h"
+#include "common/format.h"
+#include "reader/stream/reader.h"
 
 enum { MAX_OPEN_TEXT_BYTES = 32 << 20, OFFSET_BITS = 16 };
 

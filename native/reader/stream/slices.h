@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_SLICES_H
 #define HITRACE_READER_SLICES_H
 
-#include "reader/spans.h"
+#include "reader/stream/spans.h"
 
 struct hitrace__slices {
   struct slice *all;

@@ -14,8 +14,8 @@
 #ifndef HITRACE_READER_SPANS_H
 #define HITRACE_READER_SPANS_H
 
-#include "reader/array.h"
-#include "reader/slice_list.h"
+#include "reader/base/array.h"
+#include "reader/stream/slice_list.h"
 
 struct hitrace__spans {
   /* A span that is used moves to `recent`. When that is full, `old` goes. */

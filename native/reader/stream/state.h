@@ -15,10 +15,10 @@
 #ifndef HITRACE_READER_STATE_H
 #define HITRACE_READER_STATE_H
 
-#include "core/format.h"
-#include "reader/name_table.h"
-#include "reader/reader.h"
-#include "reader/slices.h"
+#include "common/format.h"
+#include "reader/base/name_table.h"
+#include "reader/stream/reader.h"
+#include "reader/stream/slices.h"
 
 /* Later times are damage. The bound keeps every sum of times in range. */
 #define HITRACE__LATEST_NS (INT64_C(1) << 59)

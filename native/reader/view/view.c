@@ -1,9 +1,9 @@
-#include "reader/view.h"
+#include "reader/view/view.h"
 
 #include <stdlib.h>
 
-#include "core/format.h"
-#include "reader/json.h"
+#include "common/format.h"
+#include "reader/model/json.h"
 
 enum {
   STEP_TEXT_BYTES = 4 * 1024 * 1024,

@@ -1,10 +1,10 @@
-/* Turns events into the rows and texts that js/view/page/rows.js reads. */
+/* Turns events into the rows and texts that js/tools/view/page/rows.js reads. */
 #ifndef HITRACE_READER_VIEW_H
 #define HITRACE_READER_VIEW_H
 
-#include "reader/name_table.h"
-#include "reader/reader.h"
-#include "reader/view_choice.h"
+#include "reader/base/name_table.h"
+#include "reader/stream/reader.h"
+#include "reader/view/view_choice.h"
 
 struct hitrace__view {
   struct hitrace__view_choice choice;

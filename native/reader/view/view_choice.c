@@ -1,8 +1,8 @@
-#include "reader/view_choice.h"
+#include "reader/view/view_choice.h"
 
 #include <stdlib.h>
 
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 enum {
   /* The survey forgets quick chains past this many, but never an open one. */

@@ -24,7 +24,7 @@ static inline void trace_pair(void) {
   TracyCZoneEnd(zone);
 }
 #elif defined(WITH_COUNTER)
-#include "core/clock.h"
+#include "core/os/clock.h"
 
 static inline void trace_pair(void) {
   __asm__ volatile("" : : "r"(hitrace__ticks()));

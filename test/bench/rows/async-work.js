@@ -22,7 +22,7 @@ module.exports = [
     title: 'Round trip of empty async work, recording, inside a chain',
     unit: 'ns',
     prepare({ dir }) {
-      const { buildAddon } = require('../../js/support/addons');
+      const { buildAddon } = require('../../support/addons');
       const source = path.join(__dirname, '../../fixtures/addons/empty-work.c');
       const addon = buildAddon(source, { flags: ['-O2'], withCore: false });
       fs.copyFileSync(addon, path.join(dir, 'empty.node'));

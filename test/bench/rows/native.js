@@ -18,7 +18,7 @@ function run(command, args, env) {
 
 function build(flags) {
   const includes = [`-I${sources}`, `-I${path.join(sources, '../../../native')}`];
-  const { buildProgram } = require('../../js/support/addons');
+  const { buildProgram } = require('../../support/addons');
   return buildProgram(path.join(sources, 'pairs.c'), [
     '-O2',
     '-Wl,--as-needed',

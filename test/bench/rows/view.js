@@ -11,7 +11,7 @@ const EVENTS = 1_000_000;
 const FRAMES = 240;
 
 async function prepare({ dir, scale }) {
-  const { fixture, hitrace, node, succeeds } = require('../../js/support/programs');
+  const { fixture, hitrace, node, succeeds } = require('../../support/programs');
   const env = { HITRACE_DIR: dir };
   await succeeds(node([fixture('view/busy.js'), String(EVENTS * scale)], { env }));
   await succeeds(hitrace(['view', dir, '-o', path.join(dir, 'page.html')]));
@@ -21,8 +21,8 @@ async function prepare({ dir, scale }) {
 const withPage =
   (measure) =>
   async ({ shared, scale }) => {
-    if (!require('../../js/support/tools').findTool('chromium')) throw new Missing('no Chromium');
-    const browser = await require('../../js/support/view-page').launchBrowser();
+    if (!require('../../support/tools').findTool('chromium')) throw new Missing('no Chromium');
+    const browser = await require('../../support/view-page').launchBrowser();
     try {
       const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
       await page.goto(pathToFileURL(path.join(shared, 'page.html')).href);

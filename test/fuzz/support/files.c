@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/format.h"
+#include "common/format.h"
 
 #define MARK "~~~"
 

@@ -12,7 +12,7 @@
 #define HITRACE_TEST_FUZZ_FILES_H
 
 #include "fuzz.h"
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 /* Both replace all earlier files. */
 void unpack_files(struct input input);

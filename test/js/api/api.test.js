@@ -4,7 +4,7 @@
 
 const assert = require('node:assert/strict');
 const { describe, it } = require('node:test');
-const { hiTraceChain: chain, hiTraceMeter: meter, HiTraceFlag, recorder } = require('../..');
+const { hiTraceChain: chain, hiTraceMeter: meter, HiTraceFlag, recorder } = require('../../..');
 const {
   eventsIn,
   node,
@@ -12,7 +12,7 @@ const {
   scratchPath,
   script,
   succeeds,
-} = require('./support/programs');
+} = require('../../support/programs');
 
 const { DEBUG, INFO, CRITICAL } = meter.HiTraceOutputLevel;
 const NO_ID = { chainId: 0n, spanId: 0, parentSpanId: 0, flags: 0 };

@@ -5,8 +5,8 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { parseJsonLines, parseLog, program, runs, storedIn } = require('./support/logs');
-const { exec, fixture, node, scratchPath, succeeds } = require('./support/programs');
+const { parseJsonLines, parseLog, program, runs, storedIn } = require('../../support/logs');
+const { exec, fixture, node, scratchPath, succeeds } = require('../../support/programs');
 
 const range = (length) => Array.from({ length }, (_, n) => n);
 const writeOne = ({ hiAppEvent }) =>

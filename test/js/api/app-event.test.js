@@ -6,8 +6,8 @@ const assert = require('node:assert/strict');
 const { beforeEach, test } = require('node:test');
 const { Worker } = require('node:worker_threads');
 const { hiAppEvent, hiTraceChain } = require('hitrace');
-const { storedIn } = require('./support/logs');
-const { scratchPath } = require('./support/programs');
+const { storedIn } = require('../../support/logs');
+const { scratchPath } = require('../../support/programs');
 
 const dir = scratchPath('-events');
 process.env.HITRACE_EVENT_DIR = dir;

@@ -5,8 +5,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { it } = require('node:test');
-const { contentOf } = require('./support/frozen');
-const { fixture, hitrace, node, scratchPath, script, succeeds } = require('./support/programs');
+const { contentOf } = require('../../support/frozen');
+const { fixture, hitrace, node, scratchPath, script, succeeds } = require('../../support/programs');
 
 const linesOf = (...names) =>
   fs

@@ -2,8 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { linesOf, messagesOf, parseJsonLines, parseLog, runs } = require('./support/logs');
-const { eventsIn, hitrace, node, scratchPath, script, succeeds } = require('./support/programs');
+const { linesOf, messagesOf, parseJsonLines, parseLog, runs } = require('../../support/logs');
+const { eventsIn, hitrace, node, scratchPath, script, succeeds } = require('../../support/programs');
 
 const logsIn = (dir) => eventsIn(dir).filter(({ type }) => type === 'log');
 

@@ -4,9 +4,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { before, test } = require('node:test');
-const { buildProgram } = require('./support/addons');
-const { linesOf, messagesOf, parseLog, runs } = require('./support/logs');
-const { exec, fixture, scratchPath, succeeds } = require('./support/programs');
+const { buildProgram } = require('../../support/addons');
+const { linesOf, messagesOf, parseLog, runs } = require('../../support/logs');
+const { exec, fixture, scratchPath, succeeds } = require('../../support/programs');
 
 let logger;
 before(() => (logger = buildProgram(fixture('logs/logger.c'))));

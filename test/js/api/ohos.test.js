@@ -4,8 +4,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { linesOf, parseLog, storedIn } = require('./support/logs');
-const programs = require('./support/programs');
+const { linesOf, parseLog, storedIn } = require('../../support/logs');
+const programs = require('../../support/programs');
 
 const { fixture, hitrace, node, recorded, root, scratchPath, script, succeeds } = programs;
 const OHOS = ['--import', 'hitrace/ohos'];

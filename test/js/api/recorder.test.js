@@ -6,10 +6,10 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, it } = require('node:test');
-const { readRecording } = require('../..');
-const { buildProgram, probeAddon } = require('./support/addons');
-const { needsNamespaces } = require('./support/namespaces');
-const programs = require('./support/programs');
+const { readRecording } = require('../../..');
+const { buildProgram, probeAddon } = require('../../support/addons');
+const { needsNamespaces } = require('../../support/namespaces');
+const programs = require('../../support/programs');
 
 const { eventsIn, exec, fixture, hitrace, node, recorded, recordedScript } = programs;
 const { scratchPath, script, start, succeeds } = programs;

@@ -7,8 +7,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { it } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { readRecording } = require('../..');
-const { buildProgram } = require('./support/addons');
+const { readRecording } = require('../../..');
+const { buildProgram } = require('../../support/addons');
 const {
   cli,
   eventsIn,
@@ -18,7 +18,7 @@ const {
   script,
   start,
   succeeds,
-} = require('./support/programs');
+} = require('../../support/programs');
 
 const cTicker = buildProgram(fixture('recorder/ticker.c'));
 const nodeTicker = script(() => {

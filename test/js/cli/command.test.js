@@ -4,10 +4,10 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { readRecording } = require('../..');
-const { parseText } = require('./support/exported');
+const { readRecording } = require('../../..');
+const { parseText } = require('../../support/exported');
 const { cli, exec, hitrace, node, recorded, root, scratchPath, script, start, succeeds } =
-  require('./support/programs');
+  require('../../support/programs');
 
 function emptyDir() {
   const dir = scratchPath();
@@ -116,7 +116,7 @@ test('config gives the flags that build and run a C program', async () => {
 test('help and the version go to stdout; misuse exits with 2 and names the cause', async () => {
   assert.match((await succeeds(hitrace(['--help']))).stdout, /record[^]*export[^]*config/);
   assert.match((await succeeds(hitrace(['export', '-h']))).stdout, /--format FORMAT/);
-  assert.equal((await hitrace(['--version'])).stdout, `${require('../../package.json').version}\n`);
+  assert.equal((await hitrace(['--version'])).stdout, `${require('../../../package.json').version}\n`);
   const misuses = [
     [['exprot'], /unknown command "exprot"/],
     [['export', '--frmat'], /unknown option --frmat/],

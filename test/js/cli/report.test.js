@@ -2,9 +2,9 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { AWKWARD_NAMES, awkwardRecording } = require('./support/awkward');
-const made = require('./support/handmade');
-const programs = require('./support/programs');
+const { AWKWARD_NAMES, awkwardRecording } = require('../../support/awkward');
+const made = require('../../support/handmade');
+const programs = require('../../support/programs');
 
 const { asyncBegin, asyncEnd, begin, counter, end, log, writeRecording } = made;
 const { hitrace, node, root, scratchPath, script, start, succeeds } = programs;
@@ -130,7 +130,7 @@ test('a request is shown with its path, unless it has a route, and grouped witho
   const waterfall = await shown(['chain', unfinished.list[0].chainId, dir]);
   assert.match(waterfall, /GET 127\.0\.0\.1\/hang [^]* GET \/hang [^]*SERVICE.*\n +A +shop /);
 
-  const { titleOf } = require('../../js/reader/wording');
+  const { titleOf } = require('../../../js/reader/wording');
   assert.equal(titleOf('GET /users/:id', '/users/7'), 'GET /users/:id');
 });
 

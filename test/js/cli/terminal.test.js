@@ -5,8 +5,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { before, test } = require('node:test');
-const { startBackend } = require('./support/backend');
-const { cli, exec, node, scratchPath, script, succeeds } = require('./support/programs');
+const { startBackend } = require('../../support/backend');
+const { cli, exec, node, scratchPath, script, succeeds } = require('../../support/programs');
 
 const IN_TERMINAL = `import os, pty, sys
 status = pty.spawn(sys.argv[1:])

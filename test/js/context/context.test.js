@@ -6,8 +6,8 @@
 
 const assert = require('node:assert/strict');
 const { describe, it } = require('node:test');
-const { probeAddon } = require('./support/addons');
-const { fixture, node, recorded, script, succeeds } = require('./support/programs');
+const { probeAddon } = require('../../support/addons');
+const { fixture, node, recorded, script, succeeds } = require('../../support/programs');
 
 const OBSERVE = JSON.stringify(fixture('context/observe'));
 const PRELUDE = `

@@ -4,11 +4,11 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { nativeDir } = require('../../js/native-dir');
-const { buildAddon } = require('./support/addons');
-const { BINARIES } = require('./support/packaging');
-const programs = require('./support/programs');
-const { slicesNamed, workAddon } = require('./support/traced-addons');
+const { nativeDir } = require('../../../js/support/native-dir');
+const { buildAddon } = require('../../support/addons');
+const { BINARIES } = require('../../support/packaging');
+const programs = require('../../support/programs');
+const { slicesNamed, workAddon } = require('../../support/traced-addons');
 
 const { node, recorded, recordedScript, root, scratchPath, script, succeeds } = programs;
 

@@ -4,9 +4,9 @@
 
 const assert = require('node:assert/strict');
 const { it } = require('node:test');
-const { buildAddon, probeAddon } = require('./support/addons');
-const { report, rounds, seed } = require('./support/long-run');
-const { fixture, node, scratchPath, script, succeeds } = require('./support/programs');
+const { buildAddon, probeAddon } = require('../../support/addons');
+const { report, rounds, seed } = require('../../support/long-run');
+const { fixture, node, scratchPath, script, succeeds } = require('../../support/programs');
 
 const count = rounds(150, 2000);
 const addons = {

@@ -13,7 +13,7 @@ const {
   scratchPath,
   script,
   succeeds,
-} = require('./support/programs');
+} = require('../../support/programs');
 
 it('L6: works the slow way where external ArrayBuffers are refused', async () => {
   const { events, stdout } = await recordedScript(async () => {

@@ -6,9 +6,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { exported, jsonSlices } = require('./support/exported');
-const { asyncBegin, asyncEnd, writeRecording } = require('./support/handmade');
-const { cli, exec, hitrace, root, scratchPath, succeeds } = require('./support/programs');
+const { exported, jsonSlices } = require('../../support/exported');
+const { asyncBegin, asyncEnd, writeRecording } = require('../../support/handmade');
+const { cli, exec, hitrace, root, scratchPath, succeeds } = require('../../support/programs');
 
 const read = (page) => fs.readFileSync(path.join(root, 'docs', page), 'utf8');
 const sectionOf = (page, title) =>
@@ -23,15 +23,15 @@ function sample() {
 }
 
 test('command.md: the text line is as export writes it', async () => {
-  const [line] = /^ +node-.*/m.exec(sectionOf('command.md', 'text'));
+  const [line] = /^ +node-.*/m.exec(sectionOf('reference/command.md', 'text'));
   const timeless = (text) => text.replace(/\d{4}\.\d{6}/g, 'TIME');
   assert.ok(timeless(await exported('text', sample())).includes(`\n${timeless(line)}\n`), line);
 });
 
 test('command.md: each form of a chain id and of a time is taken', async () => {
   const dir = sample();
-  const ids = sectionOf('command.md', 'Naming a chain').match(/(?<=\| `'?)[^`']+(?='?` \|$)/gm);
-  const times = sectionOf('command.md', 'Choosing a part').match(/(?<=`)\d[^`]+(?=`)/g);
+  const ids = sectionOf('reference/command.md', 'Naming a chain').match(/(?<=\| `'?)[^`']+(?='?` \|$)/gm);
+  const times = sectionOf('reference/command.md', 'Choosing a part').match(/(?<=`)\d[^`]+(?=`)/g);
   assert.deepEqual([ids.length, times.length], [5, 3]);
   const options = [...ids.map((id) => ['--chain', id]), ...times.map((time) => ['--to', time])];
   const check = async (option) => {
@@ -42,15 +42,15 @@ test('command.md: each form of a chain id and of a time is taken', async () => {
 });
 
 test('every option of these commands is on its page, and no other', async () => {
-  const shared = sectionOf('command.md', 'Choosing a part');
-  const sending = sectionOf('send.md', 'Sending to a backend');
+  const shared = sectionOf('reference/command.md', 'Choosing a part');
+  const sending = sectionOf('reference/send.md', 'Sending to a backend');
   const flagsIn = (text) => [...new Set(text.match(/(?<![\w-])--[a-z][\w-]+/g))].sort();
   const tablesOf = (text) => text.match(/^\| `-[^|]*|^hitrace \w+ \[.*/gm).join('\n');
   const pages = {
-    record: sectionOf('command.md', 'record') + sending.replace(/.*--(follow|checkpoint).*/g, ''),
-    export: sectionOf('command.md', 'export') + shared,
-    report: sectionOf('report.md', 'report') + shared,
-    view: sectionOf('view.md', 'The web view'),
+    record: sectionOf('reference/command.md', 'record') + sending.replace(/.*--(follow|checkpoint).*/g, ''),
+    export: sectionOf('reference/command.md', 'export') + shared,
+    report: sectionOf('reference/report.md', 'report') + shared,
+    view: sectionOf('reference/view.md', 'The web view'),
     send: sending,
   };
   const check = async ([command, page]) => {
@@ -68,7 +68,7 @@ test('the shell examples of command.md and view.md work', async () => {
   fs.writeFileSync(path.join(cwd, 'app.js'), js);
   const c = '#include <hitrace/trace.h>\nint main(void) { OH_HiTrace_CountTrace("c", 1); }';
   fs.writeFileSync(path.join(cwd, 'app.c'), c);
-  const examples = (read('command.md') + read('view.md')).match(/(?<=^```sh\n)[^`]*/gm);
+  const examples = (read('reference/command.md') + read('reference/view.md')).match(/(?<=^```sh\n)[^`]*/gm);
   const preamble = `node() { "$NODE" "$@"; }; hitrace() { node "$CLI" "$@"; }`;
   const PATH = `${path.dirname(process.execPath)}:${process.env.PATH}`;
   const env = { NODE: process.execPath, CLI: cli, PATH };

@@ -5,10 +5,10 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { readRecording } = require('../..');
-const { outline } = require('./support/peers');
-const { exec, fixture, hitrace, node, root, scratchPath, succeeds } = require('./support/programs');
-const { needs, tool } = require('./support/tools');
+const { readRecording } = require('../../..');
+const { outline } = require('../../support/peers');
+const { exec, fixture, hitrace, node, root, scratchPath, succeeds } = require('../../support/programs');
+const { needs, tool } = require('../../support/tools');
 
 const demo = path.join(root, 'docs/examples/demo');
 

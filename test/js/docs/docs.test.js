@@ -4,14 +4,14 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { it } = require('node:test');
-const { node, recorded, root, scratchPath, script, succeeds } = require('./support/programs');
+const { node, recorded, root, scratchPath, script, succeeds } = require('../../support/programs');
 
 const read = (page) => fs.readFileSync(path.join(root, page), 'utf8');
 const examplesOf = (page) => [...read(page).matchAll(/^```js\n([^]*?)^```/gm)].map((m) => m[1]);
 const sorted = (lines) => lines.toSorted();
 
 // A comment at the end of an example's line is a line that it prints.
-for (const page of ['docs/guide.md', 'docs/api.md']) {
+for (const page of ['docs/guide.md', 'docs/reference/api.md']) {
   for (const [index, example] of examplesOf(page).entries()) {
     it(`${page}: example ${index + 1} prints what it says`, async () => {
       const cwd = scratchPath();
@@ -34,7 +34,9 @@ it('the README’s example records its slices and its log line in one chain', as
 });
 
 it('every link in the manual leads to a file, and to a heading there', () => {
-  const pages = fs.readdirSync(path.join(root, 'docs')).filter((name) => name.endsWith('.md'));
+  const pages = fs
+    .readdirSync(path.join(root, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'));
   const anchorsOf = (page) =>
     read(page)
       .match(/(?<=^#+ ).*/gm)

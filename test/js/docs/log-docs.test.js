@@ -6,9 +6,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { buildProgram } = require('./support/addons');
-const { parseLog, storedIn } = require('./support/logs');
-const { exec, node, root, scratchPath, script, succeeds } = require('./support/programs');
+const { buildProgram } = require('../../support/addons');
+const { parseLog, storedIn } = require('../../support/logs');
+const { exec, node, root, scratchPath, script, succeeds } = require('../../support/programs');
 
 function blocks(page, language) {
   const text = fs.readFileSync(path.join(root, 'docs', page), 'utf8');
@@ -19,16 +19,16 @@ function blocks(page, language) {
 const run = (code, env) => succeeds(node([script(code)], { env }));
 const shapeOf = (object) => Object.entries(object).map(([key, value]) => [key, typeof value]);
 
-test('the examples of docs/logs.md print what it says', async () => {
-  const [hilog, ...loggers] = blocks('logs.md', 'js');
-  const [shown] = parseLog(blocks('logs.md', 'text')[0]);
-  const inC = buildProgram(script(blocks('logs.md', 'c')[0], '.c'));
+test('the examples of docs/reference/logs.md print what it says', async () => {
+  const [hilog, ...loggers] = blocks('reference/logs.md', 'js');
+  const [shown] = parseLog(blocks('reference/logs.md', 'text')[0]);
+  const inC = buildProgram(script(blocks('reference/logs.md', 'c')[0], '.c'));
   for (const { stderr } of [await run(hilog), await succeeds(exec(inC))]) {
     const [{ source, level, span, message }] = parseLog(stderr);
     assert.deepEqual({ ...shown, source, level, span, message }, shown);
   }
   const json = JSON.parse((await run(hilog, { HITRACE_LOG_FORMAT: 'json' })).stderr);
-  assert.deepEqual(shapeOf(json), shapeOf(JSON.parse(blocks('logs.md', 'json')[0])));
+  assert.deepEqual(shapeOf(json), shapeOf(JSON.parse(blocks('reference/logs.md', 'json')[0])));
 
   assert.equal(loggers.length, 2);
   for (const code of loggers) {
@@ -37,11 +37,11 @@ test('the examples of docs/logs.md print what it says', async () => {
   }
 });
 
-test('the examples of docs/app-events.md store and print what it says', async () => {
-  const [writing, watching] = blocks('app-events.md', 'js');
+test('the examples of docs/reference/app-events.md store and print what it says', async () => {
+  const [writing, watching] = blocks('reference/app-events.md', 'js');
   const env = { HITRACE_EVENT_DIR: scratchPath() };
   assert.equal((await run(writing, env)).stdout, 'order 42 is stored\n');
-  const shown = JSON.parse(blocks('app-events.md', 'json')[0]);
+  const shown = JSON.parse(blocks('reference/app-events.md', 'json')[0]);
   assert.deepEqual(storedIn(env.HITRACE_EVENT_DIR).map(shapeOf), [shapeOf(shown)]);
   assert.equal((await run(watching, env)).stdout, 'order 41\norder 42\n');
 });

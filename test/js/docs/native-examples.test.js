@@ -1,17 +1,17 @@
 'use strict';
 
-// The examples of docs/addons.md and docs/c.md, and the native-work demo.
+// The examples of docs/how-to/addons.md and docs/how-to/c.md, and the native-work demo.
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { findNodeGyp } = require('../../js/install/toolchain');
-const { nativeDir } = require('../../js/native-dir');
-const { buildAddon, buildProgram } = require('./support/addons');
-const { BINARIES, emptyProject, run } = require('./support/packaging');
-const programs = require('./support/programs');
-const { slicesNamed } = require('./support/traced-addons');
+const { findNodeGyp } = require('../../../js/install/toolchain');
+const { nativeDir } = require('../../../js/support/native-dir');
+const { buildAddon, buildProgram } = require('../../support/addons');
+const { BINARIES, emptyProject, run } = require('../../support/packaging');
+const programs = require('../../support/programs');
+const { slicesNamed } = require('../../support/traced-addons');
 
 const { eventsIn, node, recorded, recordedScript, root, scratchPath, script, succeeds } = programs;
 const example = (name) => path.join(root, 'docs/examples', name);
@@ -92,8 +92,8 @@ for (const name of ['hello.c', 'scopes.cc']) {
 
 test('the pages show the examples as they are', () => {
   const shown = {
-    'addons.md': ['addon/binding.gyp', 'addon/words.cc'],
-    'c.md': ['c/hello.c', 'c/scopes.cc'],
+    'how-to/addons.md': ['addon/binding.gyp', 'addon/words.cc'],
+    'how-to/c.md': ['c/hello.c', 'c/scopes.cc'],
   };
   for (const [page, names] of Object.entries(shown)) {
     const text = fs.readFileSync(path.join(root, 'docs', page), 'utf8');

@@ -6,8 +6,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { startBackend, until } = require('./support/backend');
-const { cli, root, scratchPath, start, succeeds } = require('./support/programs');
+const { startBackend, until } = require('../../support/backend');
+const { cli, root, scratchPath, start, succeeds } = require('../../support/programs');
 
 const APP = `require('hitrace').hiTraceChain
   .run('work', async () => { throw 1; }).catch(() => {});`;
@@ -23,8 +23,8 @@ function commandsIn(page) {
 }
 
 for (const [page, count] of [
-  ['send.md', 4],
-  ['production.md', 4],
+  ['reference/send.md', 4],
+  ['how-to/production.md', 4],
 ]) {
   test(`the commands in ${page} work`, async (t) => {
     const cwd = scratchPath();

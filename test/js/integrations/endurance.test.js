@@ -6,8 +6,8 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const net = require('node:net');
 const { it } = require('node:test');
-const { report, rounds } = require('./support/long-run');
-const { fixture, root, scratchPath, start, succeeds } = require('./support/programs');
+const { report, rounds } = require('../../support/long-run');
+const { fixture, root, scratchPath, start, succeeds } = require('../../support/programs');
 
 const MIB = 2 ** 20;
 const PER_CONNECTION = 100;

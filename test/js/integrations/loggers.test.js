@@ -9,7 +9,7 @@ const winston = require('winston');
 const { hiTraceChain, readRecording, recorder } = require('hitrace');
 const { mixin } = require('hitrace/pino');
 const { format } = require('hitrace/winston');
-const { scratchPath } = require('./support/programs');
+const { scratchPath } = require('../../support/programs');
 
 const { combine, errors, json } = winston.format;
 const chainId = () => hiTraceChain.getId().chainId.toString(16);

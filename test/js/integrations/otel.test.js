@@ -2,8 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { REGISTER, traced } = require('./support/http');
-const { fixture, start, succeeds } = require('./support/programs');
+const { REGISTER, traced } = require('../../support/http');
+const { fixture, start, succeeds } = require('../../support/programs');
 
 const OTEL = ['--require', fixture('http/otel.js')];
 

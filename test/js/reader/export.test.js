@@ -6,12 +6,12 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { exported, jsonEvents, jsonSlices, textLines } = require('./support/exported');
+const { exported, jsonEvents, jsonSlices, textLines } = require('../../support/exported');
 const { asyncBegin, asyncEnd, begin, counter, end, link, log, writeRecording } =
-  require('./support/handmade');
-const { recordParentAndChild } = require('./support/parent-and-child');
+  require('../../support/handmade');
+const { recordParentAndChild } = require('../../support/parent-and-child');
 const { cli, eventsIn, hitrace, node, recordedScript, scratchPath, script, succeeds } =
-  require('./support/programs');
+  require('../../support/programs');
 
 const chain = 0xa92ab104a53adf0n;
 const markers = async (...args) => (await textLines(...args)).map(({ marker }) => marker);

@@ -5,11 +5,11 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const protobuf = require('protobufjs');
-const { AWKWARD_NAMES, awkwardRecording } = require('./support/awkward');
-const made = require('./support/handmade');
-const { recordParentAndChild } = require('./support/parent-and-child');
-const { fixture, hitrace, scratchPath, succeeds } = require('./support/programs');
-const { needs, tool } = require('./support/tools');
+const { AWKWARD_NAMES, awkwardRecording } = require('../../support/awkward');
+const made = require('../../support/handmade');
+const { recordParentAndChild } = require('../../support/parent-and-child');
+const { fixture, hitrace, scratchPath, succeeds } = require('../../support/programs');
+const { needs, tool } = require('../../support/tools');
 
 const { asyncBegin, asyncEnd, begin, counter, end, link, log, writeRecording } = made;
 const Trace = protobuf.loadSync(fixture('perfetto/trace.proto')).lookupType('Trace');

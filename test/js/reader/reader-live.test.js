@@ -3,10 +3,10 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { readRecording } = require('../..');
-const { Reader } = require('../../js/reader/reader');
-const { jsonSlices, parseText } = require('./support/exported');
-const { scratchPath, script, start } = require('./support/programs');
+const { readRecording } = require('../../..');
+const { Reader } = require('../../../js/reader/reader');
+const { jsonSlices, parseText } = require('../../support/exported');
+const { scratchPath, script, start } = require('../../support/programs');
 
 /** Counts up in a ring: endlessly, or by each number on stdin. A value's name follows from it. */
 function countUp() {

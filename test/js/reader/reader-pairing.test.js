@@ -3,11 +3,11 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const { jsonSlices, textLines } = require('./support/exported');
+const { jsonSlices, textLines } = require('../../support/exported');
 const { asyncBegin, asyncEnd, begin, counter, end, link, writeRecording } =
-  require('./support/handmade');
+  require('../../support/handmade');
 const { eventsIn, hitrace, node, recordedScript, scratchPath, script, succeeds } =
-  require('./support/programs');
+  require('../../support/programs');
 
 const chain = 0xa92ab104a53adf0n;
 const HOUR_MS = 3_600_000;

@@ -9,10 +9,10 @@
 /* cmocka needs the headers above. */
 #include <cmocka.h>
 
-#include "core/format.h"
+#include "common/format.h"
 #include "hitrace/hitrace.h"
-#include "reader/export.h"
-#include "reader/map.h"
+#include "reader/export/export.h"
+#include "reader/base/map.h"
 
 enum { ROUNDS = 300, RING_KB = 256, MUTANTS = 1500 };
 

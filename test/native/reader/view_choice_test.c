@@ -1,5 +1,5 @@
 /* What a page keeps, under limits small enough to reach at once. */
-#include "reader/view_choice.h"
+#include "reader/view/view_choice.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -7,7 +7,7 @@
 /* It needs the headers above. */
 #include <cmocka.h>
 
-#include "core/format.h"
+#include "common/format.h"
 
 enum { SLICES_EACH = 2, SLOWEST_NS = 1000000, SLOW_CHAIN = 7 };
 

@@ -1,6 +1,6 @@
 #include "support/disturb.h"
 
-#include "core/recorder.h"
+#include "core/capture/recorder.h"
 
 void skew_clock(void) {
   struct hitrace__clock *clock = &hitrace__self()->writer->clock;

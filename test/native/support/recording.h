@@ -2,7 +2,7 @@
 #ifndef TEST_SUPPORT_RECORDING_H
 #define TEST_SUPPORT_RECORDING_H
 
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 struct recording {
   char dir[32];

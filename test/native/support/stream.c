@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/format.h"
+#include "common/format.h"
 #include "support/trial.h"
 
 /* A stream repeats these steps, each time in a new chain. The rest count. */

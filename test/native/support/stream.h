@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 enum { STREAM_COUNT = 8 };
 

@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/binding.h"
-#include "core/control.h"
-#include "core/format.h"
+#include "core/js/binding.h"
+#include "core/capture/control.h"
+#include "common/format.h"
 
 enum { HANG_SECONDS = 200 };
 

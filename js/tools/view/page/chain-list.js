@@ -1,6 +1,6 @@
 'use strict';
 
-const { counted, formatDuration } = require('../../reader/wording');
+const { counted, formatDuration } = require('../../../reader/wording');
 const { button, byId, element, fillList, markCurrent, showChoices } = require('./dom');
 
 /** @typedef {import('./recording').Chain} Chain */

@@ -2,7 +2,7 @@
 
 // Says in words what a row, a chain or the recording is.
 
-const { counted, formatDuration, formatTime } = require('../../reader/wording');
+const { counted, formatDuration, formatTime } = require('../../../reader/wording');
 const { badgesOf, lengthOf } = require('./chain-list');
 const { button, byId, element } = require('./dom');
 const { instant } = require('./instant');

@@ -1,6 +1,6 @@
 'use strict';
 
-const { counted, formatDuration, printable } = require('../../reader/wording');
+const { counted, formatDuration, printable } = require('../../../reader/wording');
 const { App } = require('./app');
 const { byId, element } = require('./dom');
 const { Recording } = require('./recording');

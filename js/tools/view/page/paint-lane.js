@@ -2,7 +2,7 @@
 
 // Draws slices and messages. The work for a lane grows with its pixels, not with its rows.
 
-const { formatDuration } = require('../../reader/wording');
+const { formatDuration } = require('../../../reader/wording');
 
 /**
  * @typedef {import('./tracks').Band} Band

@@ -1,9 +1,9 @@
 'use strict';
 
-// Unpacks the recording. A row is a slice or a point, laid out as in native/reader/view.c, and the
+// Unpacks the recording. A row is a slice or a point, laid out as in native/reader/view/view.c, and the
 // rest of the page knows it by its index in these columns.
 
-const { printable, titleOf } = require('../../reader/wording');
+const { printable, titleOf } = require('../../../reader/wording');
 
 const ROW_BYTES = 48;
 const Type = Object.freeze({

@@ -2,7 +2,7 @@
 
 // The timeline's state: what it shows, where it is scrolled to, and what is under the pointer.
 
-const { counted, formatDuration } = require('../../reader/wording');
+const { counted, formatDuration } = require('../../../reader/wording');
 const { findArrows } = require('./arrows');
 const { byId } = require('./dom');
 const { Overview } = require('./overview');

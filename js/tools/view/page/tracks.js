@@ -2,7 +2,7 @@
 
 // Arranges the whole recording, or one chain, as bands from top to bottom.
 
-const { counted } = require('../../reader/wording');
+const { counted } = require('../../../reader/wording');
 const { Lane, packLanes } = require('./lanes');
 const { Type } = require('./rows');
 

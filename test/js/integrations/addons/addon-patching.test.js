@@ -3,10 +3,10 @@
 const assert = require('node:assert/strict');
 const path = require('node:path');
 const { test } = require('node:test');
-const { buildAddon } = require('./support/addons');
-const { run } = require('./support/packaging');
-const { fixture, node, recordedScript, script, succeeds } = require('./support/programs');
-const { REGISTER, runWithAddon, slicesNamed, workAddon } = require('./support/traced-addons');
+const { buildAddon } = require('../../../support/addons');
+const { run } = require('../../../support/packaging');
+const { fixture, node, recordedScript, script, succeeds } = require('../../../support/programs');
+const { REGISTER, runWithAddon, slicesNamed, workAddon } = require('../../../support/traced-addons');
 
 const HARDENED = ['-fno-plt', '-Wl,-z,relro,-z,now'];
 

@@ -4,8 +4,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, it } = require('node:test');
-const { eventsIn, scratchPath } = require('./support/programs');
-const { WAYS, runWithAddon, slicesNamed, workAddon } = require('./support/traced-addons');
+const { eventsIn, scratchPath } = require('../../../support/programs');
+const { WAYS, runWithAddon, slicesNamed, workAddon } = require('../../../support/traced-addons');
 
 for (const [way, setUp] of Object.entries(WAYS)) {
   const run = (main, options) => runWithAddon({ ...setUp(), ...options }, main);

@@ -2,9 +2,9 @@
 
 const assert = require('node:assert/strict');
 const { describe, it } = require('node:test');
-const { buildAddon } = require('./support/addons');
-const { fixture } = require('./support/programs');
-const { WAYS, runWithAddon, slicesNamed } = require('./support/traced-addons');
+const { buildAddon } = require('../../../support/addons');
+const { fixture } = require('../../../support/programs');
+const { WAYS, runWithAddon, slicesNamed } = require('../../../support/traced-addons');
 
 for (const [way, setUp] of Object.entries(WAYS)) {
   const run = (main) => runWithAddon(setUp(), main);

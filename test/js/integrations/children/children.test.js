@@ -4,9 +4,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
-const { buildProgram } = require('./support/addons');
-const { outline, runPeers, sameAsUntraced } = require('./support/peers');
-const { fixture } = require('./support/programs');
+const { buildProgram } = require('../../../support/addons');
+const { outline, runPeers, sameAsUntraced } = require('../../../support/peers');
+const { fixture } = require('../../../support/programs');
 
 const TRACEPARENT = `00-${'c'.repeat(32)}-${'1'.repeat(16)}-01`;
 

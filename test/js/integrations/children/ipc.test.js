@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { runPeers, sameAsUntraced } = require('./support/peers');
+const { runPeers, sameAsUntraced } = require('../../../support/peers');
 
 const echo = ({ chain }) => {
   process.send(`start${chain()}`);

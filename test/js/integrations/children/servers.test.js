@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { runPeers } = require('./support/peers');
+const { runPeers } = require('../../../support/peers');
 
 describe('a server that starts in a chain', { concurrency: 2 }, () => {
   for (const KIND of ['fork', 'cluster', 'worker']) {

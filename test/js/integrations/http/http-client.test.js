@@ -2,8 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { assertLinked, outcomes, tlsEnvironment, traced } = require('./support/http');
-const { needs } = require('./support/tools');
+const { assertLinked, outcomes, tlsEnvironment, traced } = require('../../../support/http');
+const { needs } = require('../../../support/tools');
 
 async function shareOneSocket(kit, scheme) {
   const { assert, chain, chainOf, echo, listen, tlsOptions, within } = kit;

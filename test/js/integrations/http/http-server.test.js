@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { outcomes, traced } = require('./support/http');
+const { outcomes, traced } = require('../../../support/http');
 
 test('C1: each request on a socket has its own chain, kept alive or pipelined', async () => {
   const { result, servers } = await traced(async (kit) => {

@@ -6,8 +6,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { REGISTER, assertLinked, requestsIn, traced } = require('./support/http');
-const { node, recorded, script, succeeds } = require('./support/programs');
+const { REGISTER, assertLinked, requestsIn, traced } = require('../../../support/http');
+const { node, recorded, script, succeeds } = require('../../../support/programs');
 
 test('no query, credential, header value, body or error message is recorded', async () => {
   const { dir, clients, servers } = await traced(async (kit) => {
@@ -85,8 +85,8 @@ test('each integration has a switch of its own', async () => {
 });
 
 test('headers go out while nothing is recorded', async () => {
-  const kit = JSON.stringify(require.resolve('../fixtures/http/kit'));
-  const env = { PROBE: require('./support/addons').probeAddon() };
+  const kit = JSON.stringify(require.resolve('../../../fixtures/http/kit'));
+  const env = { PROBE: require('../../../support/addons').probeAddon() };
   const program = script(`require(${kit})(${callEach})`);
   const { stdout } = await succeeds(node([...REGISTER, program], { env }));
   assert.equal(JSON.parse(stdout), 'http fetch http2 proxied');

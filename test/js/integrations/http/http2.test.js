@@ -2,8 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { assertLinked, outcomes, tlsEnvironment, traced } = require('./support/http');
-const { needs } = require('./support/tools');
+const { assertLinked, outcomes, tlsEnvironment, traced } = require('../../../support/http');
+const { needs } = require('../../../support/tools');
 
 test('C2, C3: streams of one session keep their own chains, in both APIs', async () => {
   const { result, clients, servers } = await traced(async (kit) => {

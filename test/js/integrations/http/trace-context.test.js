@@ -6,8 +6,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { traced } = require('./support/http');
-const { node, root, script, succeeds } = require('./support/programs');
+const { traced } = require('../../../support/http');
+const { node, root, script, succeeds } = require('../../../support/programs');
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const PARENT = '53995c3f42cd8ad8';
@@ -201,8 +201,8 @@ test('a bad carrier gets a warning and no exception', async () => {
   assert.match(stderr, /^.*inject: "carrier" must be an object, got 7\n.*extract: "carrier".*\n$/);
 });
 
-test('the example in docs/propagation.md runs', async () => {
-  const page = fs.readFileSync(path.join(root, 'docs/propagation.md'), 'utf8');
+test('the example in docs/reference/propagation.md runs', async () => {
+  const page = fs.readFileSync(path.join(root, 'docs/reference/propagation.md'), 'utf8');
   const { stdout } = await succeeds(node([script(/```js\n(.*?)```/s.exec(page)[1])]));
   assert.equal(stdout, 'true\n');
 });

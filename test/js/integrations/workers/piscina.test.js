@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { runPeers } = require('./support/peers');
+const { runPeers } = require('../../../support/peers');
 
 const peer = ({ chain }) => {
   const { move } = require('piscina');

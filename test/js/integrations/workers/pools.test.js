@@ -4,8 +4,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
-const { runPeers } = require('./support/peers');
-const { scratchPath } = require('./support/programs');
+const { runPeers } = require('../../../support/peers');
+const { scratchPath } = require('../../../support/programs');
 
 describe('pools other than piscina', { concurrency: 2 }, () => {
   for (const KIND of ['thread', 'process']) {

@@ -2,9 +2,9 @@
 
 const assert = require('node:assert/strict');
 const { it } = require('node:test');
-const { report, rounds, seed } = require('./support/long-run');
-const { fixture, root, scratchPath, exec, succeeds } = require('./support/programs');
-const { sanitizedNode } = require('./support/sanitized-node');
+const { report, rounds, seed } = require('../../../support/long-run');
+const { fixture, root, scratchPath, exec, succeeds } = require('../../../support/programs');
+const { sanitizedNode } = require('../../../support/sanitized-node');
 
 // Building the addon again for each sanitizer takes too long for the short run.
 for (const sanitizer of rounds([''], ['', 'ASan', 'TSan'])) {

@@ -4,8 +4,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
-const { runPeers, sameAsUntraced } = require('./support/peers');
-const { node, root, script, succeeds } = require('./support/programs');
+const { runPeers, sameAsUntraced } = require('../../../support/peers');
+const { node, root, script, succeeds } = require('../../../support/programs');
 
 const echo = ({ chain }) => {
   const { parentPort } = require('node:worker_threads');
@@ -34,7 +34,7 @@ describe('workers', { concurrency: 2 }, () => {
   }
 
   test("the manual's example prints what it says", async () => {
-    const page = fs.readFileSync(path.join(root, 'docs/workers-and-processes.md'), 'utf8');
+    const page = fs.readFileSync(path.join(root, 'docs/reference/workers-and-processes.md'), 'utf8');
     const [, source] = /```js\n(.*?)```/s.exec(page);
     const { stdout } = await succeeds(node(['--import', 'hitrace/register', script(source)]));
     assert.equal(stdout, /; \/\/ (.*\n)/.exec(source)[1]);

@@ -5,9 +5,9 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { describe, test } = require('node:test');
-const { assertResolves, startBackend, until } = require('./support/backend');
-const { scratchPath, succeeds } = require('./support/programs');
-const { names, record, send, startApp, startFollower } = require('./support/sending');
+const { assertResolves, startBackend, until } = require('../../../support/backend');
+const { scratchPath, succeeds } = require('../../../support/programs');
+const { names, record, send, startApp, startFollower } = require('../../../support/sending');
 
 const has = (backend, name) => backend.spans.some((span) => span.name === name);
 

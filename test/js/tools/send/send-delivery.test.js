@@ -7,10 +7,10 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { after, before, describe, test } = require('node:test');
 const zlib = require('node:zlib');
-const { encode, startBackend, until } = require('./support/backend');
-const { cli, exec, scratchPath, start, succeeds } = require('./support/programs');
-const { record, send } = require('./support/sending');
-const { needs, tool } = require('./support/tools');
+const { encode, startBackend, until } = require('../../../support/backend');
+const { cli, exec, scratchPath, start, succeeds } = require('../../../support/programs');
+const { record, send } = require('../../../support/sending');
+const { needs, tool } = require('../../../support/tools');
 
 const THREE_BATCHES = { OTEL_BSP_MAX_EXPORT_BATCH_SIZE: '10' };
 

@@ -6,9 +6,9 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
-const { assertResolves, startBackend, until } = require('./support/backend');
-const { eventsIn, scratchPath, succeeds } = require('./support/programs');
-const { names, record, send, startApp, startFollower } = require('./support/sending');
+const { assertResolves, startBackend, until } = require('../../../support/backend');
+const { eventsIn, scratchPath, succeeds } = require('../../../support/programs');
+const { names, record, send, startApp, startFollower } = require('../../../support/sending');
 
 const RING = { HITRACE_MODE: 'ring', HITRACE_SIZE_KB: '64' };
 const has = (backend, name) => backend.spans.some((span) => span.name === name);

@@ -7,10 +7,10 @@ const { once } = require('node:events');
 const net = require('node:net');
 const path = require('node:path');
 const { test } = require('node:test');
-const { until } = require('./support/backend');
-const programs = require('./support/programs');
-const { record } = require('./support/sending');
-const { needs, tool } = require('./support/tools');
+const { until } = require('../../../support/backend');
+const programs = require('../../../support/programs');
+const { record } = require('../../../support/sending');
+const { needs, tool } = require('../../../support/tools');
 
 const { eventsIn, exec, hitrace, node, root, scratchPath, start, succeeds } = programs;
 

@@ -4,10 +4,10 @@
 
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { assertResolves, decodeRequest, spansOf, startBackend } = require('./support/backend');
-const { asyncBegin, begin, end, writeRecording } = require('./support/handmade');
-const { hitrace, scratchPath, script, succeeds } = require('./support/programs');
-const { names, record, send, startApp } = require('./support/sending');
+const { assertResolves, decodeRequest, spansOf, startBackend } = require('../../../support/backend');
+const { asyncBegin, begin, end, writeRecording } = require('../../../support/handmade');
+const { hitrace, scratchPath, script, succeeds } = require('../../../support/programs');
+const { names, record, send, startApp } = require('../../../support/sending');
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const PARENT = '00f067aa0ba902b7';

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { after, before, describe, test } = require('node:test');
-const { asyncBegin, begin, end, writeRecording } = require('./support/handmade');
+const { asyncBegin, begin, end, writeRecording } = require('../../../support/handmade');
 const {
   fixture,
   hitrace,
@@ -13,9 +13,9 @@ const {
   scratchPath,
   script,
   succeeds,
-} = require('./support/programs');
-const { needs } = require('./support/tools');
-const { launchBrowser, openPage, pageOf } = require('./support/view-page');
+} = require('../../../support/programs');
+const { needs } = require('../../../support/tools');
+const { launchBrowser, openPage, pageOf } = require('../../../support/view-page');
 
 const CHAINS = '#chains .name';
 const ENTRIES = '#entries .name';
@@ -158,7 +158,7 @@ describe('the page', needs('chromium'), () => {
     await click('stock');
     const { Duration, Category, Arguments, Inside } = await facts();
     assert.deepEqual([Category, Arguments, Inside], ['db', 'sku=77', 'checkout']);
-    const [begin, end] = [...require('../..').readRecording(shop.dir)].filter(
+    const [begin, end] = [...require('../../../..').readRecording(shop.dir)].filter(
       ({ name }) => name === 'stock',
     );
     const [amount, unit] = Duration.split(' ');

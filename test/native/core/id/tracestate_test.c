@@ -1,5 +1,5 @@
-/* The limits of tracestate. test/js/trace-context.test.js has its grammar. */
-#include "core/tracestate.h"
+/* The limits of tracestate. test/js/integrations/http/trace-context.test.js has its grammar. */
+#include "core/id/tracestate.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "core/napi_wrappers.h"
+#include "core/napi/napi_wrappers.h"
 #include "support/recording.h"
 
 enum { THREADS = 4, ROUNDS = 300, FAILURE = 9 };

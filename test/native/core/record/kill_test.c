@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/format.h"
+#include "common/format.h"
 #include "support/stream.h"
 #include "support/trial.h"
 

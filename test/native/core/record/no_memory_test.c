@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "reader/export.h"
+#include "reader/export/export.h"
 #include "support/stream.h"
 #include "support/trial.h"
 

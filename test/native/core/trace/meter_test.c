@@ -13,7 +13,7 @@
 
 #include <cmocka.h>
 
-#include "reader/reader.h"
+#include "reader/stream/reader.h"
 
 static char dir[64];
 static struct hitrace__reader *reader;
