@@ -9,7 +9,7 @@ const { parseArgs } = require('node:util');
 const { runScript } = require('../../js/install/build');
 const { attempt } = require('../setup/shell');
 
-const cTests = (...names) => names.map((name) => `test/native/${name}_test.c`);
+const cTests = (...names) => names.map((name) => `test/native/core/record/${name}_test.c`);
 
 /** Each part's arguments for test/run.js. */
 const PARTS = {

@@ -101,7 +101,7 @@ test('the core builds against musl, records and redirects', needs('musl-gcc'), (
 
 test('the reader compiles against musl', needs('musl-gcc'), () => {
   const options = ['-std=c11', '-D_GNU_SOURCE', '-Wall', '-Werror', '-fsyntax-only', '-Inative'];
-  run(tool('musl-gcc'), [...options, include, ...sourcesUnder('native/reader')], { cwd: root });
+  run(tool('musl-gcc'), [...options, include, ...packaging.sourcesUnder('native/reader')], { cwd: root });
 });
 
 test('the workflows pass actionlint', needs('actionlint'), () => {

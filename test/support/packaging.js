@@ -99,7 +99,6 @@ function sourcesUnder(...dirs) {
 }
 
 module.exports = {
-  sourcesUnder,
   BINARIES,
   assertRecords,
   attempt,
@@ -113,4 +112,5 @@ module.exports = {
   root,
   run,
   scratchDir,
+  sourcesUnder,
 };

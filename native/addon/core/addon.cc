@@ -1,4 +1,4 @@
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 
 #include <dlfcn.h>
 

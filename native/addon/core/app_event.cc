@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "addon/addon.h"
-#include "addon/waker.h"
+#include "addon/core/addon.h"
+#include "addon/core/waker.h"
 #include "core/js/core_binding.h"
 
 namespace hitrace {

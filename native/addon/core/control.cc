@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 
 namespace hitrace {
 namespace {

@@ -1,6 +1,6 @@
 // Wakes a JS thread when its trace listeners have news.
-#include "addon/addon.h"
-#include "addon/waker.h"
+#include "addon/core/addon.h"
+#include "addon/core/waker.h"
 #include "core/js/core_binding.h"
 
 namespace hitrace {

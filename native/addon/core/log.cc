@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 #include "core/js/log_binding.h"
 
 namespace hitrace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 #include "core/js/napi_binding.h"
 
 namespace hitrace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 
 namespace hitrace {
 namespace {

@@ -1,7 +1,7 @@
 // Recorder control. Failures come back as negative errno values.
 #include <string>
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 #include "core/js/core_binding.h"
 
 namespace hitrace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 #include "core/js/core_binding.h"
 
 namespace hitrace {

@@ -1,6 +1,6 @@
 #include "core/id/tracestate.h"
 
-#include "addon/addon.h"
+#include "addon/core/addon.h"
 
 namespace hitrace {
 namespace {
