@@ -27,7 +27,7 @@ const Action = Object.freeze({
   COUNTER: 20,
 });
 
-const Field = Object.freeze({ CATEGORY: 1, ARGS: 2, ERROR: 4, RENAME: 5 });
+const Field = Object.freeze({ CATEGORY: 1, ARGS: 2, ERROR: 4, RENAME: 5, CANCELLED: 9 });
 
 /**
  * Pairs of a Field or an attribute's name, and its value: a string or, for an

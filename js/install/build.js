@@ -26,13 +26,16 @@ function run(step, command, args) {
 
 /** Everything that the generated makefiles depend on. Node-API is the same in every Node. */
 function describeInputs() {
-  const sources = fs.readdirSync(path.join(root, 'native'), { recursive: true, encoding: 'utf8' });
+  /** @param {string} dir */
+  const list = (dir) => fs.readdirSync(path.join(root, dir), { recursive: true, encoding: 'utf8' });
+  const sources = list('native');
   return JSON.stringify([
     root,
     process.env.CC,
     process.env.npm_config_arch,
     fs.readFileSync(path.join(root, 'binding.gyp'), 'utf8'),
     sources.filter((name) => /\.cc?$/.test(name)).sort(),
+    list('js/tools/view/page').sort(),
   ]);
 }
 

@@ -3,7 +3,7 @@
 // A built-in module is the one object that jest's sandboxes, a cleared
 // require.cache and a second copy of the package all leave alone.
 const holder = /** @type {any} */ (require('node:async_hooks'));
-const KEY = Symbol.for('hitrace.state.1');
+const KEY = Symbol.for('hitrace.state.2');
 
 if (!(KEY in holder)) Object.defineProperty(holder, KEY, { value: new Map() });
 

@@ -168,11 +168,12 @@ enum hitrace__field_tag {
   HITRACE__FIELD_CATEGORY = 1,
   HITRACE__FIELD_ARGS = 2, /* OpenHarmony's customArgs */
   HITRACE__FIELD_TEXT = 3,
-  HITRACE__FIELD_ERROR = 4,    /* on a failed end: the cause */
-  HITRACE__FIELD_RENAME = 5,   /* on an end: a better name for the slice */
-  HITRACE__FIELD_STRING = 6,   /* an attribute, with a key */
-  HITRACE__FIELD_INTEGER = 7,  /* an attribute, with a key; an int64 */
-  HITRACE__FIELD_TRACE_ID = 8, /* two uint64: the high half, then the low */
+  HITRACE__FIELD_ERROR = 4,     /* on a failed end: the cause */
+  HITRACE__FIELD_RENAME = 5,    /* on an end: a better name for the slice */
+  HITRACE__FIELD_STRING = 6,    /* an attribute, with a key */
+  HITRACE__FIELD_INTEGER = 7,   /* an attribute, with a key; an int64 */
+  HITRACE__FIELD_TRACE_ID = 8,  /* two uint64: the high half, then the low */
+  HITRACE__FIELD_CANCELLED = 9, /* on an end: why the slice was given up */
 };
 
 /* The bits of `trace_bits`, here and in hitrace_context. */
@@ -284,14 +285,6 @@ static inline uint64_t hitrace__mix(uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
   bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
   return bits ^ (bits >> 31);
-}
-
-/* The 64-bit id of an OWN_TASK slice, on the wire and in backends. Its low 26
- * bits are the span, which the receiver shows as its parentSpanId. */
-static inline uint64_t hitrace__slice_id(uint64_t process_key, uint64_t task_id,
-                                         uint32_t span) {
-  const uint64_t high = hitrace__mix(process_key + task_id) >> 26;
-  return (high != 0 ? high : 1) << 26 | span;
 }
 
 #endif

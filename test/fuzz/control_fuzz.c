@@ -1,9 +1,9 @@
 /* A control file gives settings that the recorder takes, or no capture. */
 #include <errno.h>
 
-#include "core/capture/control.h"
 #include "common/format.h"
-#include "core/base/settings.h"
+#include "core/capture/control.h"
+#include "core/capture/settings.h"
 #include "support/fuzz.h"
 
 static bool check(const void *bytes, size_t size) {

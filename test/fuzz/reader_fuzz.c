@@ -1,5 +1,5 @@
-/* Any files give a stream that keeps the promises of reader/model/event.h, and a
- * reader that resumes gives each event once. */
+/* Any files give a stream that keeps the promises of reader/model/event.h, and
+ * a reader that resumes gives each event once. */
 #include "reader/analysis/chain_search.h"
 #include "support/files.h"
 

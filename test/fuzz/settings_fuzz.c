@@ -2,7 +2,7 @@
  * every variable. */
 #include <stdio.h>
 
-#include "core/base/settings.h"
+#include "core/capture/settings.h"
 #include "support/fuzz.h"
 #include "support/syntax.h"
 

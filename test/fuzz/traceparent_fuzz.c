@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <regex.h>
 
-#include "core/id/traceparent.h"
+#include "core/trace/remote.h"
 #include "support/fuzz.h"
 
 enum { TRACE = 3, TRACE_DIGITS = 32, PARENT = 36, LAST_FLAG_DIGIT = 54 };
@@ -32,7 +32,7 @@ void fuzz(struct input input) {
   /* A header's bytes can hold a NUL, and have none after them. */
   hitrace_context context;
   const bool joined = hitrace__traceparent_join(
-      hitrace__text_of(input.bytes, input.size), &context);
+      hitrace__text_at(input.bytes, input.size), &context);
   CHECK(joined == OH_HiTrace_IsIdValid(&context.id));
 
   char *text = take_string(&input);

@@ -19,10 +19,10 @@ static void check_member(const char *member) {
 void fuzz(struct input input) {
   char clean[HITRACE__MAX_TRACESTATE_SIZE];
   const size_t size = hitrace__tracestate_clean(
-      hitrace__text_of(input.bytes, input.size), clean);
+      hitrace__text_at(input.bytes, input.size), clean);
   if (size == 0) return;
   char again[sizeof clean];
-  CHECK(hitrace__tracestate_clean(hitrace__text_of(clean, size), again) ==
+  CHECK(hitrace__tracestate_clean(hitrace__text_at(clean, size), again) ==
         size);
   CHECK(memcmp(clean, again, size) == 0);
 

@@ -5,8 +5,8 @@
 
 #include <napi.h>
 
-#include "core/js/binding.h"
 #include "common/text.h"
+#include "core/js/binding.h"
 
 namespace hitrace {
 
@@ -46,7 +46,7 @@ inline hitrace__text ReadText(napi_env env, napi_value value, char *buffer,
   size_t size = 0;
   const bool is_string =
       napi_get_value_string_utf8(env, value, buffer, room, &size) == napi_ok;
-  return hitrace__text_of(is_string ? buffer : nullptr, size);
+  return hitrace__text_at(is_string ? buffer : nullptr, size);
 }
 
 }  // namespace hitrace

@@ -71,7 +71,7 @@ Napi::Value StartWrite(const Napi::CallbackInfo &info) {
   const std::string params = ToText(info[3]);
   const hitrace__app_event_info event = {
       domain.c_str(), name.c_str(), info[2].As<Napi::Number>().Uint32Value(),
-      hitrace__text_of(params.data(), params.size())};
+      hitrace__text_at(params.data(), params.size())};
 
   auto *write = new Write;
   const bool is_ready =

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "addon/core/addon.h"
-#include "core/js/log_binding.h"
+#include "core/log/log_binding.h"
 
 namespace hitrace {
 namespace {
@@ -27,8 +27,8 @@ napi_value Print(napi_env env, napi_callback_info info) {
       ReadText(env, arguments[0], message, sizeof message).size;
   const size_t tag_size =
       count > 1 ? ReadText(env, arguments[1], tag, sizeof tag).size : 0;
-  Log().print(hitrace__text_of(message, message_size),
-              hitrace__text_of(tag, tag_size));
+  Log().print(hitrace__text_at(message, message_size),
+              hitrace__text_at(tag, tag_size));
   return nullptr;
 }
 

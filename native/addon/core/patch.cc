@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "addon/core/addon.h"
-#include "core/js/napi_binding.h"
+#include "core/napi/napi_binding.h"
 
 namespace hitrace {
 namespace {

@@ -40,11 +40,11 @@ hitrace__field ReadField(napi_env env, napi_value key, napi_value value,
     field.tag = static_cast<uint8_t>(tag);
     return field;
   }
-  if (field.value.bytes == nullptr) {
+  if (field.value.data == nullptr) {
     if (napi_get_value_int64(env, value, &integer) != napi_ok) return field;
     memcpy(room->value, &integer, sizeof integer);
     field.tag = kIntegerTag;
-    field.value = hitrace__text_of(room->value, sizeof integer);
+    field.value = hitrace__text_at(room->value, sizeof integer);
   }
   field.key = ReadText(env, key, room->key, sizeof room->key);
   return field;
@@ -67,7 +67,7 @@ napi_value PerformWith(napi_env env, napi_callback_info info) {
     fields[index] = ReadField(env, arguments[1 + 2 * index],
                               arguments[2 + 2 * index], &rooms[index]);
   }
-  Core().perform_with(hitrace__text_of(name_room, name_size), fields.data(),
+  Core().perform_with(hitrace__text_at(name_room, name_size), fields.data(),
                       field_count);
   return nullptr;
 }
@@ -79,7 +79,7 @@ napi_value DefineName(napi_env env, napi_callback_info info) {
   napi_get_cb_info(env, info, &count, &text, nullptr, nullptr);
   char room[kRoom];
   Core().define_name(
-      hitrace__text_of(room, ReadText(env, text, room, kRoom).size));
+      hitrace__text_at(room, ReadText(env, text, room, kRoom).size));
   return nullptr;
 }
 
@@ -87,7 +87,7 @@ napi_value DefineName(napi_env env, napi_callback_info info) {
 void JoinTraceparent(const Napi::CallbackInfo &info) {
   char room[kRoom];
   const size_t size = ReadText(info.Env(), info[0], room, kRoom).size;
-  Core().traceparent_join(hitrace__text_of(room, size),
+  Core().traceparent_join(hitrace__text_at(room, size),
                           &Core().shared()->operand);
 }
 

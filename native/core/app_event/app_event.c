@@ -9,8 +9,7 @@
 
 #include "core/app_event/app_event_files.h"
 #include "core/app_event/app_event_watch.h"
-#include "core/js/binding.h"
-#include "core/record/event.h"
+#include "core/event/event.h"
 #include "core/log/log.h"
 #include "core/os/os.h"
 
@@ -82,15 +81,14 @@ static int write_head(char out[HEAD_ROOM],
 
 static void record(const struct hitrace__app_event_info *info) {
   const struct hitrace__field fields[] = {
-      {.tag = HITRACE__FIELD_CATEGORY,
-       .value = hitrace__c_string(info->domain)},
+      {.tag = HITRACE__FIELD_CATEGORY, .value = hitrace__text_of(info->domain)},
       {.tag = HITRACE__FIELD_TEXT, .value = info->params}};
   hitrace__record(
       hitrace__self(),
       &(struct hitrace__event){.type = HITRACE__EVENT_APP,
                                .flags = HITRACE_LEVEL_MAX,
                                .value = info->type,
-                               .name = hitrace__c_string(info->name),
+                               .name = hitrace__text_of(info->name),
                                .fields = fields,
                                .field_count = sizeof fields / sizeof *fields});
 }
@@ -132,9 +130,9 @@ static int submit(const struct hitrace__app_event_info *info,
   if (event == NULL) return -ENOMEM;
   char *const line = stpcpy(event->dir, dir) + 1;
   memcpy(line, head, head_size);
-  memcpy(line + head_size, info->params.bytes + 1, info->params.size - 1);
+  memcpy(line + head_size, info->params.data + 1, info->params.size - 1);
   line[size - 1] = '\n';
-  event->line = hitrace__text_of(line, size);
+  event->line = hitrace__text_at(line, size);
   event->context = context;
   event->day = day;
 
@@ -180,7 +178,7 @@ static int clear(void) {
   int error = hitrace__event_dir(dir);
   if (error == 0) error = hitrace__event_files_clear(dir);
   hitrace__custom_params_clear();
-  hitrace__inboxes_post(0, &none, hitrace__c_string(NULL));
+  hitrace__inboxes_post(0, &none, hitrace__text_of(NULL));
   hitrace__unlock(&store_lock);
   return error == -EDESTADDRREQ ? 0 : error;
 }
@@ -195,7 +193,7 @@ static void set_disabled(bool is_disabled) { disabled = is_disabled; }
 static bool is_disabled(void) { return disabled; }
 static void set_quota(uint64_t size) { quota = size; }
 
-static const struct hitrace__app_event_binding app_event_binding = {
+const struct hitrace__app_event_binding hitrace__app_event_table = {
     .submit = submit,
     .store = store,
     .dir_of = dir_of,
@@ -211,5 +209,3 @@ static const struct hitrace__app_event_binding app_event_binding = {
     .close_inbox = hitrace__inbox_close,
     .take_notice = hitrace__inbox_take,
 };
-
-HITRACE__OFFER_BINDING("app event", app_event_binding)

@@ -79,5 +79,6 @@ struct hitrace__app_event_binding {
   struct hitrace__app_event_notice *(*take_notice)(
       struct hitrace__app_event_inbox *inbox);
 };
+extern const struct hitrace__app_event_binding hitrace__app_event_table;
 
 #endif

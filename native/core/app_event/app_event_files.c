@@ -10,8 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/record/file.h"
 #include "core/os/os.h"
+#include "core/record/file.h"
 
 #define NAME_START "app_event_"
 #define NAME_END ".log"
@@ -147,7 +147,7 @@ static int append_whole(int fd, struct hitrace__text line) {
   const off_t end = end_of_lines(fd, status.st_size);
   if (end != status.st_size && ftruncate(fd, end) != 0) return -errno;
 
-  const int error = hitrace__os_write(fd, line.bytes, line.size);
+  const int error = hitrace__os_write(fd, line.data, line.size);
   /* If this fails too, the next append cuts the torn line off. */
   if (error != 0) (void)!ftruncate(fd, end);
   return error;

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "core/app_event/app_event_watch.h"
-#include "core/os/os.h"
 #include "core/base/warn.h"
+#include "core/os/os.h"
 
 enum { MAX_INBOX_SIZE = 64 * 1024 * 1024 };
 
@@ -63,7 +63,7 @@ void hitrace__inboxes_post(uint64_t sequence, const hitrace_context *context,
   hitrace__lock(&lock);
   for (struct hitrace__app_event_inbox *inbox = inboxes; inbox != NULL;
        inbox = inbox->next) {
-    if (post(inbox, &head, line.bytes) || has_warned) continue;
+    if (post(inbox, &head, line.data) || has_warned) continue;
     has_warned = true;
     hitrace__warn("hiAppEvent: a busy thread's watchers are missing events");
   }

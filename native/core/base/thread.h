@@ -1,4 +1,4 @@
-/* Each thread's state, and its current id. */
+/* Each thread's state. */
 #ifndef HITRACE_CORE_THREAD_H
 #define HITRACE_CORE_THREAD_H
 
@@ -25,22 +25,5 @@ static inline struct hitrace__thread *hitrace__self(void) {
   __asm__ volatile("" : "+r"(self) : : "memory");
   return self;
 }
-
-/* Has the thread's writer and names released when it exits. */
-void hitrace__thread_watch_exit(struct hitrace__thread *self);
-
-/* The current context. Makes its span if that is due. */
-const hitrace_context *hitrace__current(struct hitrace__thread *self);
-
-void hitrace__set_current(struct hitrace__thread *self,
-                          const hitrace_context *context);
-
-/* Turns `context` into a new child span, and returns whether its flags allowed
- * one. The caller records the span, with an event or hitrace__record_span(). */
-bool hitrace__descend(hitrace_context *context);
-
-/* Gives `id` the current trace id if it is of the current chain. */
-hitrace_context hitrace__context_of(const struct hitrace__thread *self,
-                                    const HiTraceId *id);
 
 #endif

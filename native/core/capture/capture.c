@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/capture/control.h"
-#include "core/os/os.h"
-#include "core/capture/recorder.h"
 #include "common/text.h"
 #include "core/base/warn.h"
+#include "core/capture/control.h"
+#include "core/capture/recorder.h"
+#include "core/os/os.h"
 
 enum {
   /* How soon we notice a dead owner, and a control file that was replaced. */
@@ -20,8 +20,7 @@ enum {
   IDLE_POLL_MS = 5000,
 };
 
-enum progress { UNWATCHED, STARTING, WATCHED };
-static _Atomic int progress;
+static _Atomic bool is_watched;
 static _Atomic bool has_thread;
 static pthread_key_t main_exit_key;
 static bool has_main_exit_key;
@@ -129,6 +128,7 @@ static void *watch(void *unused) {
     }
   }
   has_thread = false;
+  hitrace__growth_allow_thread(false);
   hitrace__recorder_set_capture(NULL);
   hitrace__unlock(&lock);
   return unused;
@@ -167,33 +167,28 @@ static void read_environment(void) {
 }
 
 void hitrace__capture_watch(void) {
-  if (atomic_load(&progress) == WATCHED) return;
+  if (is_watched) return;
   hitrace__lock(&lock);
-  if (atomic_load(&progress) == UNWATCHED) {
-    atomic_store(&progress, STARTING);
+  if (!is_watched) {
     read_environment();
     quit_with_main_thread();
     if (follow_control_file(true) != -ENOTSUP && !must_quit) {
       has_thread = hitrace__os_start_thread(watch, "hitrace") == 0;
     }
+    /* HITRACE_CONTROL=off also asks for a process with no thread of ours. */
+    hitrace__growth_allow_thread(has_thread);
     /* Nothing would ever stop it. */
     if (is_capturing && !has_thread) hitrace__recorder_set_capture(NULL);
-    atomic_store(&progress, WATCHED);
+    is_watched = true;
   }
   hitrace__unlock(&lock);
 }
-
-bool hitrace__capture_is_watched(void) {
-  return atomic_load(&progress) != UNWATCHED;
-}
-
-bool hitrace__capture_allows_threads(void) { return has_thread; }
 
 void hitrace__capture_before_fork(void) { hitrace__lock(&lock); }
 
 void hitrace__capture_after_fork(bool in_child) {
   if (in_child) {
-    atomic_store(&progress, UNWATCHED);
+    is_watched = false;
     has_thread = must_quit = false;
     quit_with_main_thread();
   }

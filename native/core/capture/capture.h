@@ -11,9 +11,6 @@
 /* Does nothing after the first call. A capture that is under way has been
  * joined when it returns. Takes the recorder's lock. */
 void hitrace__capture_watch(void);
-bool hitrace__capture_is_watched(void);
-/* HITRACE_CONTROL=off also asks for a process with no thread of ours. */
-bool hitrace__capture_allows_threads(void);
 
 void hitrace__capture_startup(void);
 void hitrace__capture_before_fork(void);

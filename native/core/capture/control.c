@@ -11,9 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/js/binding.h"
+#include "core/capture/settings.h"
 #include "core/os/os.h"
-#include "core/base/settings.h"
 
 enum { VERSION = 1, LONGEST_NAME = 64 };
 
@@ -187,7 +186,7 @@ static int write_control(const char *dir, struct hitrace__control *control) {
   return result;
 }
 
-static const struct hitrace__control_binding control_binding = {
+const struct hitrace__control_binding hitrace__control_table = {
     .prepare = hitrace__control_prepare,
     .read = read_control,
     .write = write_control,
@@ -195,5 +194,3 @@ static const struct hitrace__control_binding control_binding = {
     .is_capturing = hitrace__control_is_capturing,
     .capture_dir = hitrace__control_capture_dir,
 };
-
-HITRACE__OFFER_BINDING("control", control_binding)

@@ -42,6 +42,7 @@ struct hitrace__control_binding {
   bool (*is_capturing)(const char *dir, const struct hitrace__control *control);
   void (*capture_dir)(const char *dir, uint64_t capture_id, char out[PATH_MAX]);
 };
+extern const struct hitrace__control_binding hitrace__control_table;
 
 /* Puts the directory's path in `dir`, and makes it and the file if need be.
  * `setting` is HITRACE_CONTROL, or NULL. Fails with -ENOTSUP if that is "off",

@@ -1,8 +1,5 @@
 #include "core/capture/listeners.h"
 
-#include <hitrace/trace.h>
-
-#include "core/capture/capture.h"
 #include "core/os/os.h"
 
 enum { SLOT_COUNT = 10 };
@@ -55,7 +52,6 @@ static void wake_c_thread(struct hitrace__audience *audience) {
 
 static int32_t add(struct hitrace__audience *audience,
                    OH_HiTrace_TraceEventListener callback) {
-  hitrace__capture_watch();
   hitrace__lock(&lock);
   int32_t index = 0;
   while (index < SLOT_COUNT && slots[index].audience != NULL) index++;
@@ -71,9 +67,9 @@ int32_t hitrace__listeners_add(struct hitrace__audience *audience) {
   return add(audience, NULL);
 }
 
-int32_t OH_HiTrace_RegisterTraceListener(
+int32_t hitrace__listeners_add_callback(
     OH_HiTrace_TraceEventListener callback) {
-  return callback != NULL ? add(&c_audience, callback) : -2;
+  return add(&c_audience, callback);
 }
 
 int32_t OH_HiTrace_UnregisterTraceListener(int32_t index) {

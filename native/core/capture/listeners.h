@@ -2,6 +2,7 @@
 #ifndef HITRACE_CORE_LISTENERS_H
 #define HITRACE_CORE_LISTENERS_H
 
+#include <hitrace/trace.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,7 +12,9 @@ struct hitrace__audience {
   void (*wake)(struct hitrace__audience *audience);
 };
 
-/* Returns a free index, or -1. Its first news is the present state. */
+/* These return a free index, or -1. Its first news is the present state, so
+ * call hitrace__capture_watch() first. */
+int32_t hitrace__listeners_add_callback(OH_HiTrace_TraceEventListener callback);
 int32_t hitrace__listeners_add(struct hitrace__audience *audience);
 /* Takes the next state owed to `index`: 1 for on, 0 for off, or -1 for none. */
 int hitrace__listeners_next(struct hitrace__audience *audience, int32_t index);

@@ -4,15 +4,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/capture/capture.h"
+#include "common/text.h"
 #include "core/base/gate.h"
+#include "core/base/warn.h"
 #include "core/capture/listeners.h"
 #include "core/os/os.h"
 #include "core/record/recording.h"
 #include "core/record/retention.h"
 #include "core/record/snapshot.h"
-#include "common/text.h"
-#include "core/base/warn.h"
 
 struct wish {
   struct hitrace__settings settings;
@@ -23,6 +22,8 @@ struct wish {
 static struct hitrace__lock lock = HITRACE__LOCK_INIT;
 static struct wish own;
 static struct wish capture;
+/* Until it does, the gate stays open, so that the first marker finds out. */
+static bool knows_of_capture;
 /* The file of the chosen wish. The child of a fork makes it only at its first
  * event, as most children just call exec. */
 static struct hitrace__recording *active;
@@ -34,7 +35,7 @@ static struct wish *chosen(void) {
 
 /* Makes every thread look again at its next marker. */
 static void announce(void) {
-  if (chosen() != NULL || !hitrace__capture_is_watched()) {
+  if (chosen() != NULL || !knows_of_capture) {
     hitrace__gate_open();
   } else {
     hitrace__gate_close();
@@ -129,6 +130,7 @@ int hitrace_recorder_snapshot(const char *dir) {
 
 void hitrace__recorder_set_capture(const struct hitrace__settings *settings) {
   hitrace__lock(&lock);
+  knows_of_capture = true;
   if (settings == NULL ||
       strcmp(settings->file.dir, capture.settings.file.dir) != 0) {
     if (chosen() == &capture) close_active(HITRACE__FILE_STOPPED, 0);
@@ -190,7 +192,6 @@ void hitrace__recorder_leave(struct hitrace__thread *self) {
 }
 
 struct hitrace__writer *hitrace__recorder_join(struct hitrace__thread *self) {
-  hitrace__capture_watch();
   hitrace__lock(&lock);
   if (active == NULL) open_chosen();
   if (self->writer != NULL && self->writer->recording != active) leave(self);
@@ -202,7 +203,6 @@ struct hitrace__writer *hitrace__recorder_join(struct hitrace__thread *self) {
     self->writer->gate = hitrace__gate();
     self->writer->min_level = chosen()->settings.min_level;
     self->shared.state |= HITRACE__UNRECORDED;
-    hitrace__thread_watch_exit(self);
   }
   hitrace__unlock(&lock);
   return self->writer;
@@ -237,6 +237,9 @@ void hitrace__recorder_after_fork(bool in_child) {
     hitrace__recording_close(active);
     active = NULL;
   }
-  if (in_child) hitrace__gate_open();
+  if (in_child) {
+    knows_of_capture = false;
+    hitrace__gate_open();
+  }
   hitrace__unlock(&lock);
 }

@@ -3,7 +3,7 @@
 #ifndef HITRACE_CORE_RECORDER_H
 #define HITRACE_CORE_RECORDER_H
 
-#include "core/base/settings.h"
+#include "core/capture/settings.h"
 #include "core/record/writer.h"
 
 /* Starts the recording that HITRACE_DIR asks for, if any. */

@@ -1,12 +1,12 @@
-#include "core/base/settings.h"
+#include "core/capture/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/os/os.h"
 #include "common/text.h"
 #include "core/base/warn.h"
+#include "core/os/os.h"
 
 enum {
   MIN_SIZE_KB = 64,

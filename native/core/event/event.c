@@ -1,8 +1,10 @@
-#include "core/record/event.h"
+#include "core/event/event.h"
 
-#include "core/base/gate.h"
-#include "core/os/os.h"
 #include "core/capture/recorder.h"
+#include "core/event/current.h"
+#include "core/event/join.h"
+#include "core/os/os.h"
+#include "core/record/context_record.h"
 
 enum {
   HEAD_SIZE = sizeof(struct hitrace__record_head),
@@ -18,53 +20,6 @@ enum {
                     HITRACE__MAX_NAME_SIZE,
 };
 
-static inline struct hitrace__writer *find_writer(
-    struct hitrace__thread *self) {
-  const uint32_t gate = hitrace__gate();
-  if (gate == 0) return NULL;
-  struct hitrace__writer *writer = self->writer;
-  return writer != NULL && writer->gate == gate ? writer
-                                                : hitrace__recorder_join(self);
-}
-
-static inline void put_context(struct hitrace__thread *self,
-                               struct hitrace__writer *writer,
-                               const hitrace_context *context) {
-  if (context == &self->shared.current) {
-    self->shared.state &= ~(uint32_t)HITRACE__UNRECORDED;
-  } else {
-    self->shared.state |= HITRACE__UNRECORDED;
-  }
-  uint64_t now[2];
-  uint64_t before[2];
-  memcpy(now, &context->id, sizeof now);
-  memcpy(before, &writer->context.id, sizeof before);
-  const bool is_same_trace =
-      now[0] == before[0] &&
-      context->trace_high == writer->context.trace_high &&
-      context->trace_bits == writer->context.trace_bits;
-  if (is_same_trace && now[1] == before[1]) return;
-  writer->context = *context;
-
-  char *const at = hitrace__writer_end(writer);
-  struct hitrace__record_head head = {
-      .type = HITRACE__RECORD_SPAN,
-      .size = sizeof(struct hitrace__span_record)};
-  if (is_same_trace) {
-    memcpy(at + HEAD_SIZE, &now[1], sizeof now[1]);
-  } else {
-    enum { BODY_SIZE = sizeof(struct hitrace__context_record) - HEAD_SIZE };
-    _Static_assert(BODY_SIZE == offsetof(hitrace_context, reserved), "layout");
-    head.type = HITRACE__RECORD_CONTEXT;
-    head.size = context->trace_high == 0 && context->trace_bits == 0
-                    ? offsetof(struct hitrace__context_record, trace_high)
-                    : sizeof(struct hitrace__context_record);
-    memcpy(at + HEAD_SIZE, context, BODY_SIZE);
-  }
-  memcpy(at, &head, HEAD_SIZE);
-  writer->published += head.size;
-}
-
 static void put_time(struct hitrace__writer *writer, uint64_t now_ns) {
   const struct hitrace__time_record record = {
       .head = {.type = HITRACE__RECORD_TIME, .size = sizeof record},
@@ -78,10 +33,10 @@ static unsigned content_slot(struct hitrace__text name) {
   uint64_t hash = name.size;
   size_t at = 0;
   for (uint64_t word = 0; at + sizeof word <= name.size; at += sizeof word) {
-    memcpy(&word, name.bytes + at, sizeof word);
+    memcpy(&word, name.data + at, sizeof word);
     hash = (hash ^ word ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
   }
-  for (; at < name.size; at++) hash = hash * 31 + (uint8_t)name.bytes[at];
+  for (; at < name.size; at++) hash = hash * 31 + (uint8_t)name.data[at];
   return hitrace__name_slot(hash);
 }
 
@@ -93,13 +48,13 @@ static uint16_t put_name(struct hitrace__writer *writer,
   uint16_t *known = &writer->name_by_content[content_slot(name)];
   const char *const guess = writer->chunk + *known;
   if (*known != 0 && memcmp(guess, &head, HEAD_SIZE) == 0 &&
-      memcmp(guess + HEAD_SIZE, name.bytes, name.size) == 0) {
+      memcmp(guess + HEAD_SIZE, name.data, name.size) == 0) {
     return *known;
   }
   *known = (uint16_t)writer->published;
   char *const at = hitrace__writer_end(writer);
   memcpy(at, &head, HEAD_SIZE);
-  memcpy(at + HEAD_SIZE, name.bytes, name.size);
+  memcpy(at + HEAD_SIZE, name.data, name.size);
   memset(at + HEAD_SIZE + name.size, 0, HITRACE__RECORD_ALIGNMENT);
   writer->published += hitrace__padded(head.size);
   return *known;
@@ -146,9 +101,9 @@ static size_t put_fields(const struct hitrace__event *event, char *out,
       char *at = out + used;
       memcpy(at, &head, FIELD_HEAD_SIZE);
       at += FIELD_HEAD_SIZE;
-      if (field.key.size != 0) memcpy(at, field.key.bytes, field.key.size);
+      if (field.key.size != 0) memcpy(at, field.key.data, field.key.size);
       if (field.value.size != 0) {
-        memcpy(at + field.key.size, field.value.bytes, field.value.size);
+        memcpy(at + field.key.size, field.value.data, field.value.size);
       }
     }
     used += size;
@@ -158,7 +113,7 @@ static size_t put_fields(const struct hitrace__event *event, char *out,
 
 uint16_t hitrace__record(struct hitrace__thread *self,
                          const struct hitrace__event *event) {
-  struct hitrace__writer *writer = find_writer(self);
+  struct hitrace__writer *writer = hitrace__find_writer(self);
   unsigned flags = event->flags;
   if (writer == NULL || (flags & HITRACE__LEVEL_MASK) < writer->min_level) {
     return 0;
@@ -184,7 +139,7 @@ uint16_t hitrace__record(struct hitrace__thread *self,
   }
 
   if (now_ns - writer->base_ns > UINT32_MAX) put_time(writer, now_ns);
-  put_context(self, writer, context);
+  hitrace__put_context(self, writer, context);
   const uint16_t name_offset = find_name(writer, name, event->numbered_name);
   const size_t fixed_size = fields_size != 0 ? hitrace__event_size(event->type)
                                              : hitrace__size_without_fields(
@@ -198,18 +153,6 @@ uint16_t hitrace__record(struct hitrace__thread *self,
       HITRACE__ONE_EVENT + hitrace__padded(fixed_size + fields_size);
   hitrace__writer_publish(writer);
   return name_offset;
-}
-
-void hitrace__record_span(struct hitrace__thread *self,
-                          const hitrace_context *span) {
-  struct hitrace__writer *writer = find_writer(self);
-  if (writer == NULL) return;
-  if (hitrace__writer_fits(writer, sizeof(struct hitrace__context_record)) ||
-      hitrace__recorder_next_chunk(writer,
-                                   hitrace__clock_now(&writer->clock))) {
-    put_context(self, writer, span);
-    hitrace__writer_publish(writer);
-  }
 }
 
 void hitrace__record_link(struct hitrace__thread *self,

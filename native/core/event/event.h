@@ -2,8 +2,8 @@
 #ifndef HITRACE_CORE_EVENT_H
 #define HITRACE_CORE_EVENT_H
 
-#include "core/record/field.h"
 #include "common/format.h"
+#include "core/record/field.h"
 #include "core/record/names.h"
 
 /* See format.h for what each type makes of these. Text past its limit is cut:
@@ -27,10 +27,6 @@ struct hitrace__event {
  * event's name, or 0. */
 uint16_t hitrace__record(struct hitrace__thread *self,
                          const struct hitrace__event *event);
-
-/* Notes the parent of a new span, which may never hold an event. */
-void hitrace__record_span(struct hitrace__thread *self,
-                          const hitrace_context *span);
 
 /* `span` is NULL for the thread's. */
 void hitrace__record_link(struct hitrace__thread *self,

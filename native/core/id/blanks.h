@@ -12,10 +12,10 @@ static inline bool hitrace__is_blank(char character) {
 
 static inline struct hitrace__text hitrace__trim_blanks(
     struct hitrace__text text) {
-  for (; text.size > 0 && hitrace__is_blank(*text.bytes); text.size--) {
-    text.bytes++;
+  for (; text.size > 0 && hitrace__is_blank(*text.data); text.size--) {
+    text.data++;
   }
-  while (text.size > 0 && hitrace__is_blank(text.bytes[text.size - 1])) {
+  while (text.size > 0 && hitrace__is_blank(text.data[text.size - 1])) {
     text.size--;
   }
   return text;

@@ -45,6 +45,14 @@ uint32_t hitrace__new_span_id(uint32_t parent) {
   }
 }
 
+bool hitrace__descend(hitrace_context *context) {
+  HiTraceId *id = &context->id;
+  if (!id->valid || (id->flags & HITRACE_FLAG_DONOT_CREATE_SPAN)) return false;
+  id->parentSpanId = id->spanId;
+  id->spanId = hitrace__new_span_id(id->parentSpanId);
+  return true;
+}
+
 uint64_t hitrace__new_task_id(struct hitrace__thread *self) {
   if (self->next_task_id % TASK_IDS_PER_BLOCK == 0) {
     self->next_task_id = atomic_fetch_add_explicit(

@@ -19,4 +19,8 @@ uint32_t hitrace__new_span_id(uint32_t parent);
 /* Unique in the process, and exact as a JS number. */
 uint64_t hitrace__new_task_id(struct hitrace__thread *self);
 
+/* Turns `context` into a new child span, and returns whether its flags allowed
+ * one. The caller records the span, with an event or hitrace__record_span(). */
+bool hitrace__descend(hitrace_context *context);
+
 #endif

@@ -11,17 +11,13 @@ enum {
   HITRACE__MAX_TRACEPARENT_SIZE = 512,
 };
 
-/* As hitrace_traceparent_parse(). Returns whether `text` was valid. */
-bool hitrace__traceparent_join(struct hitrace__text text, hitrace_context *out);
+/* Puts the sender's span in `*out`, and returns the 64-bit id of its slice. For
+ * a malformed value it returns 0, and `*out` stays. */
+uint64_t hitrace__traceparent_read(struct hitrace__text text,
+                                   hitrace_context *out);
 
 /* Writes the value that names the slice with `task_id` in `span`. */
 void hitrace__traceparent_write(const hitrace_context *span, uint64_t task_id,
                                 char out[HITRACE_TRACEPARENT_SIZE]);
-
-/* Puts the main thread in the chain that TRACEPARENT names. Only the first call
- * from that thread does anything. */
-void hitrace__inherit_chain(void);
-/* The 64-bit parent id that TRACEPARENT held. */
-uint64_t hitrace__inherited_parent(void);
 
 #endif

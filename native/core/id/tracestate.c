@@ -2,7 +2,6 @@
 
 #include <stdbool.h>
 
-#include "core/js/binding.h"
 #include "core/id/blanks.h"
 
 enum {
@@ -42,21 +41,21 @@ static bool is_value(const char *value, size_t size) {
 }
 
 static bool add_member(struct members *members, struct hitrace__text member) {
-  const char *equals = memchr(member.bytes, '=', member.size);
+  const char *equals = memchr(member.data, '=', member.size);
   if (equals == NULL || members->count == MAX_MEMBERS) return false;
-  const size_t key_size = (size_t)(equals - member.bytes);
+  const size_t key_size = (size_t)(equals - member.data);
   members->list[members->count++] = member;
   members->size += member.size + 1;
-  return is_key(member.bytes, key_size) &&
+  return is_key(member.data, key_size) &&
          is_value(equals + 1, member.size - key_size - 1);
 }
 
 static bool split(struct hitrace__text text, struct members *members) {
   for (size_t start = 0; start < text.size;) {
-    const char *comma = memchr(text.bytes + start, ',', text.size - start);
-    const size_t end = comma != NULL ? (size_t)(comma - text.bytes) : text.size;
+    const char *comma = memchr(text.data + start, ',', text.size - start);
+    const size_t end = comma != NULL ? (size_t)(comma - text.data) : text.size;
     const struct hitrace__text member =
-        hitrace__trim_blanks(hitrace__text_of(text.bytes + start, end - start));
+        hitrace__trim_blanks(hitrace__text_at(text.data + start, end - start));
     if (member.size > 0 && !add_member(members, member)) return false;
     start = end + 1;
   }
@@ -88,14 +87,12 @@ size_t hitrace__tracestate_clean(struct hitrace__text text,
     const struct hitrace__text member = members.list[index];
     if (member.size == 0) continue;
     if (size > 0) out[size++] = ',';
-    memcpy(out + size, member.bytes, member.size);
+    memcpy(out + size, member.data, member.size);
     size += member.size;
   }
   return size;
 }
 
-static const struct hitrace__tracestate_binding tracestate = {
+const struct hitrace__tracestate_binding hitrace__tracestate_table = {
     .clean = hitrace__tracestate_clean,
 };
-
-HITRACE__OFFER_BINDING("tracestate", tracestate)

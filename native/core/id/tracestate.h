@@ -14,6 +14,7 @@ enum {
 struct hitrace__tracestate_binding {
   size_t (*clean)(struct hitrace__text text, char *out);
 };
+extern const struct hitrace__tracestate_binding hitrace__tracestate_table;
 
 /* Writes the members of `text` to `out`, in order and with only commas between
  * them, and returns their size. Whole members are left out to make them fit.

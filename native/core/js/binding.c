@@ -2,18 +2,29 @@
 
 #include <string.h>
 
-static struct hitrace__binding *bindings;
+#include "core/app_event/app_event.h"
+#include "core/capture/control.h"
+#include "core/id/tracestate.h"
+#include "core/js/core_binding.h"
+#include "core/log/log_binding.h"
+#include "core/napi/napi_binding.h"
 
-void hitrace__offer_binding(struct hitrace__binding *binding) {
-  binding->next = bindings;
-  bindings = binding;
-}
+static const struct {
+  const char *name;
+  const void *table;
+} bindings[] = {
+    {"app event", &hitrace__app_event_table},
+    {"control", &hitrace__control_table},
+    {"core", &hitrace__core_table},
+    {"log", &hitrace__log_table},
+    {"napi", &hitrace__napi_table},
+    {"tracestate", &hitrace__tracestate_table},
+};
 
 const void *hitrace__addon_binding(const char *name, int version) {
   if (version != HITRACE__BINDING_VERSION) return NULL;
-  for (const struct hitrace__binding *binding = bindings; binding != NULL;
-       binding = binding->next) {
-    if (strcmp(binding->name, name) == 0) return binding->table;
+  for (size_t at = 0; at < sizeof bindings / sizeof *bindings; at++) {
+    if (strcmp(bindings[at].name, name) == 0) return bindings[at].table;
   }
   return NULL;
 }

@@ -6,24 +6,9 @@
 #include <hitrace/trace.h>
 #include <stddef.h>
 
-/* Raise this, and the key in js/support/per-thread.js, in a release that changes a
- * table, a request or the shared memory. */
-enum { HITRACE__BINDING_VERSION = 1 };
-
-struct hitrace__binding {
-  const char *name;
-  const void *table;
-  struct hitrace__binding *next;
-};
-
-void hitrace__offer_binding(struct hitrace__binding *binding);
-
-/* Makes `table` available as `name`, once the library has loaded. */
-#define HITRACE__OFFER_BINDING(name, table)                          \
-  __attribute__((constructor)) static void offer_##table(void) {     \
-    static struct hitrace__binding binding = {name, &(table), NULL}; \
-    hitrace__offer_binding(&binding);                                \
-  }
+/* Raise this, and the key in js/support/per-thread.js, in a release that
+ * changes a table, a request or the shared memory. */
+enum { HITRACE__BINDING_VERSION = 2 };
 
 #ifdef __cplusplus
 extern "C"

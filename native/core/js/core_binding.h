@@ -2,9 +2,9 @@
 #ifndef HITRACE_CORE_CORE_BINDING_H
 #define HITRACE_CORE_CORE_BINDING_H
 
-#include "core/record/field.h"
-#include "core/capture/listeners.h"
 #include "core/base/shared.h"
+#include "core/capture/listeners.h"
+#include "core/record/field.h"
 
 struct hitrace__core_binding {
   /* The calling thread's. It lasts as long as the thread. */
@@ -23,5 +23,6 @@ struct hitrace__core_binding {
   int (*listeners_next)(struct hitrace__audience *audience, int32_t index);
   void (*listeners_dismiss)(struct hitrace__audience *audience);
 };
+extern const struct hitrace__core_binding hitrace__core_table;
 
 #endif

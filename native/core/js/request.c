@@ -1,10 +1,12 @@
 #include "core/js/request.h"
 
-#include "core/trace/chain.h"
 #include "core/base/gate.h"
-#include "core/trace/slice.h"
+#include "core/event/current.h"
+#include "core/id/ids.h"
 #include "core/id/traceparent.h"
 #include "core/record/writer.h"
+#include "core/trace/chain.h"
+#include "core/trace/slice.h"
 
 #define TWO_TO_63 9223372036854775808.0
 
@@ -66,7 +68,7 @@ static void dispatch(struct hitrace__thread *self,
   event->detail = (uint16_t)(shared->request >> 16);
   event->numbered_name = hitrace__numbered_name(self, shared->name);
   if (event->numbered_name != NULL) {
-    event->name = hitrace__text_of(event->numbered_name->bytes,
+    event->name = hitrace__text_at(event->numbered_name->bytes,
                                    event->numbered_name->size);
   }
 
@@ -135,6 +137,6 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
 
 void hitrace__perform(void) {
   if (!mark_quickly(hitrace__self())) {
-    hitrace__perform_with(hitrace__text_of("", 0), NULL, 0);
+    hitrace__perform_with(hitrace__text_at("", 0), NULL, 0);
   }
 }

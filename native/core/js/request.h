@@ -2,8 +2,8 @@
  * a Node-API call with no arguments costs a fraction of one with two.
  *
  * `request` is an action, plus `flags` << 8, plus `detail` << 16. `name` is a
- * numbered name, or 0 if the name comes as text. js/core/requests.js has the same
- * constants. */
+ * numbered name, or 0 if the name comes as text. js/core/requests.js has the
+ * same constants. */
 #ifndef HITRACE_CORE_REQUEST_H
 #define HITRACE_CORE_REQUEST_H
 

@@ -4,15 +4,15 @@
 #include <hilog/log.h>
 #include <stdio.h>
 
-#include "core/js/binding.h"
-#include "core/record/event.h"
 #include "core/base/gate.h"
-#include "core/js/log_binding.h"
+#include "core/base/warn.h"
+#include "core/event/current.h"
+#include "core/event/event.h"
+#include "core/log/log_binding.h"
 #include "core/log/log_output.h"
 #include "core/os/os.h"
-#include "core/base/warn.h"
 
-enum { LEVEL_COUNT = 5, CHAIN_DOMAIN = 0xD002D03, CHAIN_WORDS_SIZE = 128 };
+enum { LEVEL_COUNT = 5, CHAIN_WORDS_SIZE = 128 };
 
 static _Atomic uint32_t switches[HITRACE__LOG_SWITCH_COUNT];
 static _Atomic(LogCallback) callback;
@@ -87,8 +87,8 @@ __attribute__((noinline)) static void call_back(
     LogCallback listener, const struct hitrace__log_entry *entry) {
   char tag[HITRACE__MAX_TAG_SIZE + 1] = "";
   char message[HITRACE__MAX_MESSAGE_SIZE + 1];
-  memcpy(tag, entry->tag.bytes, entry->tag.size);
-  memcpy(message, entry->message.bytes, entry->message.size);
+  memcpy(tag, entry->tag.data, entry->tag.size);
+  memcpy(message, entry->message.data, entry->message.size);
   message[entry->message.size] = '\0';
   is_in_callback = true;
   listener((LogType)entry->type, (LogLevel)entry->level, entry->domain, tag,
@@ -137,8 +137,8 @@ void hitrace__log_own(enum hitrace__log_level level, uint32_t domain,
       &(struct hitrace__log_entry){.type = HITRACE__LOG_CORE,
                                    .level = level,
                                    .domain = domain,
-                                   .tag = hitrace__c_string(tag),
-                                   .message = hitrace__c_string(message)});
+                                   .tag = hitrace__text_of(tag),
+                                   .message = hitrace__text_of(message)});
 }
 
 void hitrace__log_chain(enum hitrace__log_level level, const char *format,
@@ -152,7 +152,7 @@ void hitrace__log_chain(enum hitrace__log_level level, const char *format,
   va_start(arguments, format);
   (void)vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  hitrace__log_own(level, CHAIN_DOMAIN, "HiTraceC", message);
+  hitrace__log_own(level, HITRACE__CHAIN_LOG_DOMAIN, "HiTraceC", message);
 }
 
 static void print_for_js(struct hitrace__text message,
@@ -160,7 +160,7 @@ static void print_for_js(struct hitrace__text message,
   const struct hitrace__thread *self = hitrace__self();
   struct hitrace__name *numbered =
       hitrace__numbered_name(self, self->shared.name);
-  if (numbered != NULL) tag = hitrace__text_of(numbered->bytes, numbered->size);
+  if (numbered != NULL) tag = hitrace__text_at(numbered->bytes, numbered->size);
   hitrace__log(&(struct hitrace__log_entry){
       .type = HITRACE__LOG_APP,
       .level = self->shared.request & UINT8_MAX,
@@ -170,10 +170,8 @@ static void print_for_js(struct hitrace__text message,
       .message = message});
 }
 
-static const struct hitrace__log_binding log_binding = {
+const struct hitrace__log_binding hitrace__log_table = {
     .switches = (void *)switches,
     .read_switch = read_switch,
     .print = print_for_js,
 };
-
-HITRACE__OFFER_BINDING("log", log_binding)

@@ -5,31 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/text.h"
-
-/* The values of LogLevel and LogType in <hilog/log.h>. */
-enum hitrace__log_level {
-  HITRACE__LOG_DEBUG = 3,
-  HITRACE__LOG_INFO,
-  HITRACE__LOG_WARN,
-  HITRACE__LOG_ERROR,
-  HITRACE__LOG_FATAL,
-};
-enum hitrace__log_type { HITRACE__LOG_APP = 0, HITRACE__LOG_CORE = 3 };
-
-enum { HITRACE__MAX_TAG_SIZE = 31, HITRACE__MAX_APP_DOMAIN = 0xffff };
-
-struct hitrace__log_entry {
-  enum hitrace__log_type type;
-  enum hitrace__log_level level;
-  uint32_t domain;
-  /* Cut to HITRACE__MAX_TAG_SIZE already. */
-  struct hitrace__text tag;
-  /* Optional: `tag` as JS numbered it. */
-  struct hitrace__name *numbered_tag;
-  /* Masked already. */
-  struct hitrace__text message;
-};
+#include "core/log/log_entry.h"
 
 /* The first of these to be called reads the environment. */
 bool hitrace__log_passes(enum hitrace__log_type type,

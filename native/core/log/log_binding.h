@@ -24,5 +24,6 @@ struct hitrace__log_binding {
    * is the tag's number, or 0 to use `tag`. */
   void (*print)(struct hitrace__text message, struct hitrace__text tag);
 };
+extern const struct hitrace__log_binding hitrace__log_table;
 
 #endif

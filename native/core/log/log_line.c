@@ -79,7 +79,7 @@ static inline bool is_plain(uint8_t byte, enum style style) {
 /* Takes one character that is not plain off `text`. */
 static char *put_character(char *at, struct hitrace__text *text,
                            enum style style) {
-  const char *const bytes = text->bytes;
+  const char *const bytes = text->data;
   uint32_t code = 0;
   const size_t size = hitrace__decode_utf8(bytes, text->size, &code);
   /* Two spaces in a row would start the next column. */
@@ -88,7 +88,7 @@ static char *put_character(char *at, struct hitrace__text *text,
                        hitrace__mimics_prefix(bytes, text->size) ||
                        (code == ' ' && text->size > 1 && bytes[1] == ' ');
   const size_t taken = size != 0 ? size : 1;
-  *text = hitrace__text_of(bytes + taken, text->size - taken);
+  *text = hitrace__text_at(bytes + taken, text->size - taken);
   if (size == 0) {
     return style == STYLE_JSON ? put(at, "\\ufffd")
                                : put_escape(at, (uint8_t)bytes[0], false);
@@ -104,9 +104,9 @@ static inline char *put_text(char *at, const char *end,
     const size_t room = (size_t)(end - at);
     const size_t most = text->size < room ? text->size : room;
     size_t size = 0;
-    while (size < most && is_plain((uint8_t)text->bytes[size], style)) size++;
-    at = put_bytes(at, text->bytes, size);
-    *text = hitrace__text_of(text->bytes + size, text->size - size);
+    while (size < most && is_plain((uint8_t)text->data[size], style)) size++;
+    at = put_bytes(at, text->data, size);
+    *text = hitrace__text_at(text->data + size, text->size - size);
     if (text->size == 0 || end - at < HITRACE__LOG_MAX_ESCAPE_SIZE) return at;
     at = put_character(at, text, style);
   }
@@ -120,7 +120,7 @@ static inline char *put_name(char *at, struct hitrace__text name,
 
 void hitrace__log_line_start(bool as_json) {
   const struct hitrace__text name =
-      hitrace__cut(hitrace__c_string(hitrace__os_process_name()), COLUMN_WIDTH);
+      hitrace__cut(hitrace__text_of(hitrace__os_process_name()), COLUMN_WIDTH);
   char *at = put_name(process, name, as_json ? STYLE_JSON : STYLE_COLUMN);
   if (!as_json) at = end_column(at, process, COLUMN_WIDTH);
   process_size = (size_t)(at - process);
@@ -209,9 +209,9 @@ void hitrace__log_lay_out(struct hitrace__log_line *line,
     at = put_columns(at, entry, origin);
     if (shows_id) at = put_prefix(at, &context->id);
     if (entry->type == HITRACE__LOG_CORE) {
-      const size_t own = hitrace__own_words_size(message.bytes, message.size);
-      at = put_bytes(at, message.bytes, own);
-      message = hitrace__text_of(message.bytes + own, message.size - own);
+      const size_t own = hitrace__own_words_size(message.data, message.size);
+      at = put_bytes(at, message.data, own);
+      message = hitrace__text_at(message.data + own, message.size - own);
     }
     at = put(put_text(at, end - 1, &message, STYLE_MESSAGE), "\n");
   }

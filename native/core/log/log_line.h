@@ -5,7 +5,7 @@
 #include <hitrace/hitrace.h>
 #include <time.h>
 
-#include "core/log/log.h"
+#include "core/log/log_entry.h"
 
 enum {
   /* Holds all but the message, however much its parts grow when escaped. */

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/record/file.h"
+#include "core/base/warn.h"
 #include "core/log/log_line.h"
 #include "core/os/os.h"
-#include "core/base/warn.h"
+#include "core/record/file.h"
 
 enum { NS_PER_MS = 1000000, FIRST_FREE_FD = 3 };
 enum destination { TO_STDERR, TO_STDOUT, TO_NOWHERE, TO_FILE };

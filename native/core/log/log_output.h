@@ -5,7 +5,7 @@
 
 #include <hitrace/hitrace.h>
 
-#include "core/log/log.h"
+#include "core/log/log_entry.h"
 
 /* Reads HITRACE_LOG and HITRACE_LOG_FORMAT. False if lines are not written. */
 bool hitrace__log_output_start(void);

@@ -2,9 +2,9 @@
 #include <hilog/log.h>
 #include <stdatomic.h>
 
+#include "core/base/warn.h"
 #include "core/log/log.h"
 #include "core/log/log_format.h"
-#include "core/base/warn.h"
 
 enum fault { BAD_LEVEL, BAD_DOMAIN, NO_TAG, NO_TEXT, NO_FAULT };
 
@@ -58,8 +58,8 @@ int OH_LOG_PrintMsgByLen(LogType type, LogLevel level, unsigned int domain,
                          size_t messageLen) {
   (void)type;
   if (!accepts(level, domain, tag, message)) return -1;
-  return print(level, domain, hitrace__text_of(tag, tagLen),
-               hitrace__text_of(message, messageLen));
+  return print(level, domain, hitrace__text_at(tag, tagLen),
+               hitrace__text_at(message, messageLen));
 }
 
 int OH_LOG_PrintMsg(LogType type, LogLevel level, unsigned int domain,
@@ -67,8 +67,8 @@ int OH_LOG_PrintMsg(LogType type, LogLevel level, unsigned int domain,
   (void)type;
   if (!accepts(level, domain, tag, message)) return -1;
   return print(
-      level, domain, hitrace__c_string(tag),
-      hitrace__text_of(message, strnlen(message, HITRACE__MESSAGE_ROOM)));
+      level, domain, hitrace__text_of(tag),
+      hitrace__text_at(message, strnlen(message, HITRACE__MESSAGE_ROOM)));
 }
 
 int OH_LOG_VPrint(LogType type, LogLevel level, unsigned int domain,
@@ -79,8 +79,8 @@ int OH_LOG_VPrint(LogType type, LogLevel level, unsigned int domain,
   char message[HITRACE__MESSAGE_ROOM];
   const size_t size =
       hitrace__format_masked(message, hitrace__log_shows_private(), fmt, ap);
-  return print(level, domain, hitrace__c_string(tag),
-               hitrace__text_of(message, size));
+  return print(level, domain, hitrace__text_of(tag),
+               hitrace__text_at(message, size));
 }
 
 int OH_LOG_Print(LogType type, LogLevel level, unsigned int domain,

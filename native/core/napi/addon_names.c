@@ -26,11 +26,11 @@ static struct hitrace__text name_in(const char *path) {
     if (package[0] == '@' && package[size] == '/') {
       size += 1 + strcspn(package + size + 1, "/");
     }
-    return hitrace__text_of(package, size);
+    return hitrace__text_at(package, size);
   }
   const char *slash = strrchr(path, '/');
-  struct hitrace__text file = hitrace__c_string(slash ? slash + 1 : path);
-  const char *dot = strrchr(file.bytes, '.');
+  struct hitrace__text file = hitrace__text_of(slash ? slash + 1 : path);
+  const char *dot = strrchr(file.data, '.');
   if (dot != NULL && strcmp(dot, extension) == 0) file.size -= strlen(dot);
   return file;
 }
@@ -48,13 +48,13 @@ void hitrace__addon_name_note(const struct hitrace__object *addon) {
   const struct addon *known = addon_at(addon->start);
   if (known != NULL && known->end == addon->end &&
       known->name_size == name.size &&
-      memcmp(known->name, name.bytes, name.size) == 0) {
+      memcmp(known->name, name.data, name.size) == 0) {
     return;
   }
   struct addon *entry = malloc(sizeof *entry + name.size);
   if (entry == NULL) return;
   *entry = (struct addon){NULL, addon->start, addon->end, name.size};
-  memcpy(entry->name, name.bytes, name.size);
+  memcpy(entry->name, name.data, name.size);
   while (!atomic_compare_exchange_weak(&newest, &entry->older, entry)) {
   }
 }
@@ -62,6 +62,6 @@ void hitrace__addon_name_note(const struct hitrace__object *addon) {
 struct hitrace__text hitrace__addon_name_at(uintptr_t code) {
   const struct addon *addon = addon_at(code);
   return addon != NULL && addon->name_size != 0
-             ? hitrace__text_of(addon->name, addon->name_size)
-             : hitrace__c_string("async work");
+             ? hitrace__text_at(addon->name, addon->name_size)
+             : hitrace__text_of("async work");
 }

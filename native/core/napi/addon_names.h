@@ -2,8 +2,8 @@
 #ifndef HITRACE_CORE_ADDON_NAMES_H
 #define HITRACE_CORE_ADDON_NAMES_H
 
-#include "core/napi/imports.h"
 #include "common/text.h"
+#include "core/napi/imports.h"
 
 void hitrace__addon_name_note(const struct hitrace__object *addon);
 

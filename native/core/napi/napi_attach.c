@@ -1,14 +1,14 @@
 /* Points an addon's Node-API imports at our wrappers. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <hitrace/trace.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "core/napi/addon_names.h"
-#include "core/js/binding.h"
-#include "core/js/napi_binding.h"
-#include "core/napi/napi_wrappers.h"
 #include "core/base/warn.h"
+#include "core/napi/addon_names.h"
+#include "core/napi/napi_binding.h"
+#include "core/napi/napi_wrappers.h"
 
 struct hitrace__napi hitrace__napi;
 
@@ -117,7 +117,5 @@ static void check_core(const void *function) {
   }
 }
 
-static const struct hitrace__napi_binding napi = {.attach = attach,
-                                                  .check_core = check_core};
-
-HITRACE__OFFER_BINDING("napi", napi)
+const struct hitrace__napi_binding hitrace__napi_table = {
+    .attach = attach, .check_core = check_core};

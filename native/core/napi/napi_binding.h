@@ -12,5 +12,6 @@ struct hitrace__napi_binding {
    * linked with libhitrace.a. */
   void (*check_core)(const void *function);
 };
+extern const struct hitrace__napi_binding hitrace__napi_table;
 
 #endif

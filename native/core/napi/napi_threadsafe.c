@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "core/base/address_table.h"
-#include "core/trace/handover.h"
+#include "core/base/warn.h"
+#include "core/event/current.h"
 #include "core/napi/imports.h"
 #include "core/napi/napi_wrappers.h"
-#include "core/base/warn.h"
+#include "core/trace/handover.h"
 
 struct function {
   struct hitrace__address_entry entry; /* by Node's handle */

@@ -1,10 +1,11 @@
 /* Async work, run as a job. */
 #include <stdlib.h>
 
-#include "core/napi/addon_names.h"
 #include "core/base/address_table.h"
-#include "core/trace/handover.h"
+#include "core/event/current.h"
+#include "core/napi/addon_names.h"
 #include "core/napi/napi_wrappers.h"
+#include "core/trace/handover.h"
 
 struct work {
   struct hitrace__address_entry entry; /* by Node's handle */

@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/text.h"
 #include "core/id/ids.h"
 #include "core/os/os.h"
-#include "common/text.h"
 
 /* A small file has small chunks, so that many threads can each hold one. */
 enum { WANTED_CHUNKS = 64 };

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/capture/capture.h"
 #include "core/os/os.h"
 
 enum {
@@ -25,6 +24,7 @@ static struct hitrace__lock lock = HITRACE__LOCK_INIT;
 static struct hitrace__growth *_Atomic target;
 static _Atomic uint32_t request_count;
 static _Atomic bool has_thread;
+static _Atomic bool may_have_thread;
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
@@ -110,7 +110,7 @@ static void ask_ahead(struct hitrace__growth *growth, size_t size) {
   request_count++;
   if (has_thread) {
     hitrace__os_wake(&request_count);
-  } else if (hitrace__capture_allows_threads()) {
+  } else if (may_have_thread) {
     has_thread = true;
     if (hitrace__os_start_thread(grow_ahead, "hitrace-grow") != 0)
       has_thread = false;
@@ -148,9 +148,13 @@ void hitrace__growth_trim(struct hitrace__growth *growth) {
   hitrace__unlock(&lock);
 }
 
+void hitrace__growth_allow_thread(bool is_allowed) {
+  may_have_thread = is_allowed;
+}
+
 void hitrace__growth_before_fork(void) { hitrace__lock(&lock); }
 
 void hitrace__growth_after_fork(bool in_child) {
-  if (in_child) has_thread = false;
+  if (in_child) has_thread = may_have_thread = false;
   hitrace__unlock(&lock);
 }

@@ -39,6 +39,9 @@ void hitrace__growth_stop(const struct hitrace__growth *growth);
  * closed our descriptor, whose number may now be another file's. */
 int hitrace__growth_check_file(const struct hitrace__growth *growth);
 
+/* Until it is allowed, and in the child of a fork, writers do all growing. */
+void hitrace__growth_allow_thread(bool is_allowed);
+
 void hitrace__growth_before_fork(void);
 void hitrace__growth_after_fork(bool in_child);
 

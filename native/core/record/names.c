@@ -11,7 +11,6 @@ static bool define(struct hitrace__thread *self, uint32_t number,
   if (self->names == NULL) {
     self->names = calloc(1, sizeof *self->names);
     if (self->names == NULL) return false;
-    hitrace__thread_watch_exit(self);
   }
   struct hitrace__name *name =
       realloc(self->names->numbered[number], sizeof *name + text.size);
@@ -19,7 +18,7 @@ static bool define(struct hitrace__thread *self, uint32_t number,
   name->serial = 0;
   name->offset = 0;
   name->size = (uint16_t)text.size;
-  memcpy(name->bytes, text.bytes, text.size);
+  memcpy(name->bytes, text.data, text.size);
   self->names->numbered[number] = name;
   return true;
 }

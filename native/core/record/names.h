@@ -21,7 +21,7 @@ struct hitrace__names {
 };
 
 /* Gives the number in the shared `name` a new meaning on this thread. For lack
- * of memory it sets `name` to 0. */
+ * of memory it sets `name` to 0. The caller sees to hitrace__names_clear(). */
 void hitrace__names_define(struct hitrace__text text);
 void hitrace__names_clear(struct hitrace__thread *self);
 

@@ -1,8 +1,8 @@
 #ifndef HITRACE_CORE_SNAPSHOT_H
 #define HITRACE_CORE_SNAPSHOT_H
 
-#include "core/record/file.h"
 #include "core/os/os.h"
+#include "core/record/file.h"
 
 /* Copies `file` into `dir` under the same name. Fails with -EEXIST rather than
  * replace an earlier copy, or the file itself.

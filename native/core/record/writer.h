@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "core/os/clock.h"
 #include "common/format.h"
 #include "core/base/thread.h"
+#include "core/os/clock.h"
 
 enum { HITRACE__NAME_CACHE_BITS = 7 };
 #define HITRACE__ONE_EVENT (UINT64_C(1) << 32)

@@ -3,10 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "core/record/event.h"
+#include "core/event/current.h"
+#include "core/event/event.h"
 #include "core/id/ids.h"
 #include "core/log/log.h"
-#include "core/id/traceparent.h"
+#include "core/trace/remote.h"
 
 void hitrace__chain_start(struct hitrace__thread *self,
                           struct hitrace__text name, unsigned flags) {
@@ -18,8 +19,9 @@ void hitrace__chain_start(struct hitrace__thread *self,
   self->shared.state |= HITRACE__UNSEEN;
   if (flags & HITRACE_FLAG_NO_BE_INFO) return;
   name = hitrace__cut(name, HITRACE__MAX_NAME_SIZE);
-  hitrace__log_chain(HITRACE__LOG_INFO, "HiTraceBegin name:%.*s flags:0x%02x.",
-                     (int)name.size, name.bytes, flags);
+  hitrace__log_chain(HITRACE__LOG_INFO,
+                     HITRACE__BEGIN_WORDS "%.*s" HITRACE__FLAGS_WORDS "%02x.",
+                     (int)name.size, name.data, flags);
 }
 
 static void link_to_inherited(struct hitrace__thread *self,
@@ -54,7 +56,7 @@ bool hitrace__chain_begin(struct hitrace__thread *self,
 
 HiTraceId OH_HiTrace_BeginChain(const char *name, int flags) {
   struct hitrace__thread *self = hitrace__self();
-  return hitrace__chain_begin(self, hitrace__c_string(name), flags)
+  return hitrace__chain_begin(self, hitrace__text_of(name), flags)
              ? self->shared.current.id
              : (HiTraceId){0};
 }

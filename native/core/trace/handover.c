@@ -1,8 +1,9 @@
 #include "core/trace/handover.h"
 
 #include "core/base/gate.h"
-#include "core/id/ids.h"
 #include "core/capture/recorder.h"
+#include "core/event/current.h"
+#include "core/id/ids.h"
 #include "core/record/recording.h"
 #include "core/trace/slice.h"
 
@@ -103,7 +104,7 @@ void hitrace__job_init(struct hitrace__job *job, struct hitrace__text name,
   const size_t size = hitrace__job_room(name);
   *job = (struct hitrace__job){.waiting_name = {room, size}};
   if (size == 0) return;
-  memcpy(room, name.bytes, size - SUFFIX_SIZE);
+  memcpy(room, name.data, size - SUFFIX_SIZE);
   memcpy(room + size - SUFFIX_SIZE, waiting_suffix, SUFFIX_SIZE);
 }
 
@@ -143,8 +144,7 @@ struct hitrace__scope hitrace__job_start(struct hitrace__thread *self,
     const struct hitrace__event event = {
         .type = HITRACE__EVENT_BEGIN,
         .flags = HITRACE_LEVEL_COMMERCIAL,
-        .name = {job->waiting_name.bytes,
-                 job->waiting_name.size - SUFFIX_SIZE}};
+        .name = {job->waiting_name.data, job->waiting_name.size - SUFFIX_SIZE}};
     hitrace__record(self, &event);
   }
   link_run(self, &job->handover);
@@ -154,7 +154,7 @@ struct hitrace__scope hitrace__job_start(struct hitrace__thread *self,
 void hitrace__job_cancel(struct hitrace__thread *self,
                          struct hitrace__job *job) {
   const struct hitrace__field outcome = {HITRACE__FIELD_STRING,
-                                         hitrace__c_string("outcome"),
-                                         hitrace__c_string("cancelled")};
+                                         hitrace__text_of("outcome"),
+                                         hitrace__text_of("cancelled")};
   end_wait(self, job, &outcome);
 }

@@ -1,8 +1,9 @@
 /* The markers of <hitrace/trace.h>. */
-#include "core/capture/capture.h"
-#include "core/record/event.h"
 #include "core/base/gate.h"
 #include "core/base/warn.h"
+#include "core/capture/capture.h"
+#include "core/capture/listeners.h"
+#include "core/event/event.h"
 #include "core/record/writer.h"
 
 static bool is_level(unsigned level) {
@@ -23,14 +24,14 @@ __attribute__((noinline)) static void mark_slowly(unsigned type, unsigned level,
   if (!is_level(level)) return;
   struct hitrace__thread *self = hitrace__self();
   const struct hitrace__field fields[] = {
-      {.tag = HITRACE__FIELD_CATEGORY, .value = hitrace__c_string(category)},
-      {.tag = HITRACE__FIELD_ARGS, .value = hitrace__c_string(args)}};
+      {.tag = HITRACE__FIELD_CATEGORY, .value = hitrace__text_of(category)},
+      {.tag = HITRACE__FIELD_ARGS, .value = hitrace__text_of(args)}};
   const uint16_t offset = hitrace__record(
       self, &(struct hitrace__event){
                 .type = (uint8_t)type,
                 .flags = (uint8_t)level,
                 .value = (uint64_t)value,
-                .name = hitrace__c_string(name),
+                .name = hitrace__text_of(name),
                 .fields = fields,
                 .field_count = category != NULL || args != NULL ? 2 : 0});
   if (offset != 0) {
@@ -129,4 +130,11 @@ bool OH_HiTrace_IsTraceEnabled(void) {
   if (hitrace__gate() == 0) return false;
   hitrace__capture_watch();
   return hitrace__gate() != 0;
+}
+
+int32_t OH_HiTrace_RegisterTraceListener(
+    OH_HiTrace_TraceEventListener callback) {
+  if (callback == NULL) return -2;
+  hitrace__capture_watch();
+  return hitrace__listeners_add_callback(callback);
 }

@@ -2,7 +2,7 @@
 #ifndef HITRACE_CORE_SLICE_H
 #define HITRACE_CORE_SLICE_H
 
-#include "core/record/event.h"
+#include "core/event/event.h"
 
 /* Records the begin of `event`, whose name, kind (`detail`), fields and context
  * the caller has set. Returns the task id, also while recording is off. */

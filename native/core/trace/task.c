@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "core/event/current.h"
 #include "core/trace/handover.h"
 
 /* Programs that were built against an earlier release hold these by value. */
@@ -38,7 +39,7 @@ static void release(void *memory) {
 void *hitrace_task_wrap(const char *name, void (*function)(void *),
                         void *argument) {
   if (function == NULL) return NULL;
-  const struct hitrace__text text = hitrace__c_string(name);
+  const struct hitrace__text text = hitrace__text_of(name);
   struct task *task = allocate(sizeof *task + hitrace__job_room(text));
   if (task == NULL) return NULL;
   struct hitrace__thread *self = hitrace__self();

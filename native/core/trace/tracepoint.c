@@ -3,10 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "core/trace/chain.h"
-#include "core/record/event.h"
 #include "core/base/gate.h"
+#include "core/event/current.h"
+#include "core/event/event.h"
 #include "core/log/log.h"
+#include "core/trace/chain.h"
 
 enum { PREFIX_SIZE = 3 };
 
@@ -30,7 +31,7 @@ static void record_slice(HiTrace_Tracepoint_Type type,
   const bool opens = type == HITRACE_TP_CS || type == HITRACE_TP_SR;
   char name[PREFIX_SIZE + HITRACE__MAX_NAME_SIZE] = {is_client ? 'C' : 'S', '#',
                                                      '#'};
-  memcpy(name + PREFIX_SIZE, message.bytes, message.size);
+  memcpy(name + PREFIX_SIZE, message.data, message.size);
   const uint64_t side = (uint64_t)context->id.spanId * 2 + is_client;
   const uint64_t task_id =
       hitrace__mix(hitrace__mix(context->id.chainId) + side) >> 16;
@@ -58,7 +59,7 @@ void hitrace__tracepoint(HiTrace_Communication_Mode mode,
   hitrace__log_chain(HITRACE__LOG_INFO, "<%s,%s,[%015" PRIx64 ",%x,%x]> %.*s",
                      modes[mode], types[type], (uint64_t)id->chainId,
                      (unsigned)id->spanId, (unsigned)id->parentSpanId,
-                     (int)message.size, message.bytes);
+                     (int)message.size, message.data);
 }
 
 void OH_HiTrace_Tracepoint(HiTrace_Communication_Mode mode,
@@ -74,6 +75,6 @@ void OH_HiTrace_Tracepoint(HiTrace_Communication_Mode mode,
   }
   va_end(arguments);
   const hitrace_context context = hitrace__context_of(hitrace__self(), id);
-  hitrace__tracepoint(mode, type, &context, hitrace__c_string(message));
+  hitrace__tracepoint(mode, type, &context, hitrace__text_of(message));
   errno = saved_errno;
 }

@@ -1,7 +1,6 @@
 #include "reader/analysis/handovers.h"
 
 #include "common/format.h"
-#include "reader/stream/reader.h"
 
 /* A task's key starts with its process's index, and no process has this. */
 #define ANY_PROCESS UINT64_MAX

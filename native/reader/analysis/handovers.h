@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_HANDOVERS_H
 #define HITRACE_READER_HANDOVERS_H
 
-#include "reader/model/event.h"
 #include "reader/base/recent.h"
+#include "reader/model/event.h"
 
 struct hitrace__moment {
   const struct hitrace__thread *thread;

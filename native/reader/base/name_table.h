@@ -2,9 +2,9 @@
 #ifndef HITRACE_READER_NAME_TABLE_H
 #define HITRACE_READER_NAME_TABLE_H
 
+#include "common/text.h"
 #include "reader/base/array.h"
 #include "reader/base/map.h"
-#include "reader/base/text.h"
 
 #define HITRACE__NO_NAME UINT32_MAX
 

@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_OUTPUT_H
 #define HITRACE_READER_OUTPUT_H
 
-#include "reader/base/text.h"
+#include "common/text.h"
 
 /* Zero is empty. Set `size` to 0 to drain it, and free() `data` at the end. */
 struct hitrace__output {

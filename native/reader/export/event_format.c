@@ -78,7 +78,7 @@ static void put_event(void *state, const struct hitrace__event *event,
                                       "asyncEnd", "counter", "log",
                                       "appEvent", "link"};
   const char *kind = hitrace__kind_name(event);
-  if (event->type == HITRACE__READ_NO_END ||
+  if (event->type > HITRACE__READ_LINK ||
       (event->type == HITRACE__READ_LINK && kind == NULL)) {
     return;
   }

@@ -1,9 +1,9 @@
 /* Chrome trace JSON. A slice is written when it closes, since its end can
  * rename it, and the format needs no order. */
-#include "reader/export/export.h"
 #include "reader/analysis/handovers.h"
-#include "reader/model/json.h"
 #include "reader/base/map.h"
+#include "reader/export/export.h"
+#include "reader/model/json.h"
 
 enum { NS_PER_US = 1000, LEAD_IN_NS = 1000000 };
 

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "common/format.h"
-#include "reader/base/array.h"
 #include "reader/analysis/handovers.h"
+#include "reader/base/array.h"
 #include "reader/base/protobuf.h"
 
 /* Field numbers and values of Perfetto's schema. */

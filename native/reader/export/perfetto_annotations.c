@@ -1,6 +1,6 @@
-#include "reader/model/arguments.h"
-#include "reader/export/perfetto.h"
 #include "reader/base/protobuf.h"
+#include "reader/export/perfetto.h"
+#include "reader/model/arguments.h"
 
 enum {
   EVENT_ANNOTATION = 4,

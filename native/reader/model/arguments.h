@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_ARGUMENTS_H
 #define HITRACE_READER_ARGUMENTS_H
 
-#include "reader/model/event.h"
 #include "reader/base/output.h"
+#include "reader/model/event.h"
 
 /* How a format writes each kind of argument. */
 struct hitrace__argument_writer {

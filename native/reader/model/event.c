@@ -1,4 +1,7 @@
-#include "reader/stream/state.h"
+#include "reader/model/event.h"
+
+#include "common/format.h"
+#include "common/log_fields.h"
 
 struct field {
   uint8_t tag;
@@ -46,6 +49,9 @@ struct hitrace__details hitrace__event_details(
         break;
       case HITRACE__FIELD_ERROR:
         details.error = field.value;
+        break;
+      case HITRACE__FIELD_CANCELLED:
+        details.cancelled = field.value;
         break;
       case HITRACE__FIELD_RENAME:
         details.rename = field.value;
@@ -128,16 +134,17 @@ char hitrace__log_letter(const struct hitrace__event *log) {
 }
 
 bool hitrace__is_chain_message(const struct hitrace__event *event) {
-  enum { CHAIN_LOG_DOMAIN = 0x2d03, DOMAIN_MASK = 0xfffff };
+  enum { DOMAIN_MASK = 0xfffff };
   return event->type == HITRACE__READ_LOG && !hitrace__is_app_log(event) &&
-         (event->value.bits & DOMAIN_MASK) == CHAIN_LOG_DOMAIN;
+         (event->value.bits & DOMAIN_MASK) ==
+             (HITRACE__CHAIN_LOG_DOMAIN & DOMAIN_MASK);
 }
 
 struct hitrace__text hitrace__begun_name(const struct hitrace__event *event) {
   const struct hitrace__text none = {0};
   if (!hitrace__is_chain_message(event)) return none;
-  const struct hitrace__text before = hitrace__text_of("HiTraceBegin name:");
-  const size_t around = before.size + strlen(" flags:0x00.");
+  const struct hitrace__text before = hitrace__text_of(HITRACE__BEGIN_WORDS);
+  const size_t around = before.size + strlen(HITRACE__FLAGS_WORDS "00.");
   const struct hitrace__text line = hitrace__event_details(event).text;
   if (line.size < around || memcmp(line.data, before.data, before.size) != 0) {
     return none;

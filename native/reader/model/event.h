@@ -7,9 +7,9 @@
 #define HITRACE_READER_EVENT_H
 
 #include "common/log_escape.h"
+#include "common/text.h"
 #include "reader/base/output.h"
 #include "reader/model/process.h"
-#include "reader/base/text.h"
 
 enum hitrace__read_type {
   HITRACE__READ_END,
@@ -22,7 +22,15 @@ enum hitrace__read_type {
   HITRACE__READ_LINK,
   /* Not in the file: `slice` will get no end, and its `outcome` says why. So
    * every begin is followed by exactly one end or one of these. */
-  HITRACE__READ_NO_END,
+  HITRACE__READ_NO_END = UINT8_MAX,
+};
+
+enum {
+  /* Past this many, the oldest open slice is given up as END_LOST. */
+  HITRACE__MAX_OPEN_SLICES = 250000,
+  /* A span is remembered while it has an open slice, and until this many
+   * others have been used since. After that its slices can lack a parent. */
+  HITRACE__REMEMBERED_SPANS = 90000,
 };
 
 /* Hex digits of a slice id, and of each half of a trace id. */
@@ -112,6 +120,8 @@ struct hitrace__slice {
   enum hitrace__outcome outcome;
   bool async;
   bool failed;
+  /* Its owner or its client gave it up, which is no failure. */
+  bool cancelled;
   /* `begin.parent_id` came from a LINK_PARENT event. */
   bool remote_parent;
   /* Never before the begin. Without an end: how far we could follow it. */
@@ -133,9 +143,12 @@ struct hitrace__details {
   struct hitrace__text args;
   struct hitrace__text text; /* a log message, or an app event's JSON */
   struct hitrace__text error;
+  struct hitrace__text cancelled; /* the reason */
   struct hitrace__text rename;
   struct hitrace__trace_id trace; /* of LINK_FOLLOWS */
 };
+
+bool hitrace__fields_are_whole(struct hitrace__text fields);
 
 struct hitrace__details hitrace__event_details(
     const struct hitrace__event *event);

@@ -1,5 +1,5 @@
-/* The data of `hitrace report` and `hitrace chain`, as JSON. docs/reference/report.md has
- * the report's shape and limits. */
+/* The data of `hitrace report` and `hitrace chain`, as JSON.
+ * docs/reference/report.md has the report's shape and limits. */
 #ifndef HITRACE_READER_REPORT_H
 #define HITRACE_READER_REPORT_H
 

@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_REPORT_TOTALS_H
 #define HITRACE_READER_REPORT_TOTALS_H
 
-#include "reader/model/json.h"
 #include "reader/base/name_table.h"
+#include "reader/model/json.h"
 
 /* Of slices, and of counters. Later ones are lumped together. */
 enum { HITRACE__REPORT_NAMES = 5000 };

@@ -1,6 +1,6 @@
 /* An ExportTraceServiceRequest of opentelemetry-proto. */
-#include "reader/send/otlp.h"
 #include "reader/base/protobuf.h"
+#include "reader/send/otlp.h"
 
 /* Field numbers, named for their message and field. */
 enum {

@@ -11,9 +11,9 @@
 #ifndef HITRACE_READER_SEND_H
 #define HITRACE_READER_SEND_H
 
-#include "reader/stream/reader.h"
 #include "reader/send/send_batch.h"
 #include "reader/send/send_criteria.h"
+#include "reader/stream/reader.h"
 
 struct hitrace__send_options {
   struct hitrace__criteria criteria;

@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_SEND_SPAN_H
 #define HITRACE_READER_SEND_SPAN_H
 
-#include "reader/model/event.h"
 #include "reader/base/output.h"
+#include "reader/model/event.h"
 
 struct hitrace__span;
 

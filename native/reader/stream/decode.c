@@ -228,10 +228,16 @@ static void set_flags(struct hitrace__event *event, unsigned flags) {
   event->owns_span = (flags & HITRACE__FLAG_OWNS_SPAN) != 0;
 }
 
+static bool is_known_event(unsigned type) {
+  enum { FIRST_ADDED = 32, LAST_ADDED = 55 };
+  return type <= HITRACE__EVENT_LINK ||
+         (type >= FIRST_ADDED && type <= LAST_ADDED);
+}
+
 static bool read_event(struct hitrace__reader *reader, struct writer *writer,
                        struct hitrace__record_head head) {
   writer->events_decoded++;
-  if (head.type > HITRACE__EVENT_LINK) return true;
+  if (!is_known_event(head.type)) return true;
   size_t fixed = hitrace__event_size(head.type);
   if (head.size == HITRACE__SHORT_EVENT_SIZE && fixed > head.size)
     fixed = head.size;

@@ -12,15 +12,10 @@
 #ifndef HITRACE_READER_READER_H
 #define HITRACE_READER_READER_H
 
-#include "reader/model/event.h"
 #include "reader/base/output.h"
+#include "reader/model/event.h"
 
 enum {
-  /* Past this many, the oldest open slice is given up as END_LOST. */
-  HITRACE__MAX_OPEN_SLICES = 250000,
-  /* A span is remembered while it has an open slice, and until this many
-   * others have been used since. After that its slices can lack a parent. */
-  HITRACE__REMEMBERED_SPANS = 90000,
   /* A long job returns after this many, so that progress can be shown. */
   HITRACE__STEP_EVENTS = 100000,
 };

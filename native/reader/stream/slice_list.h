@@ -2,8 +2,8 @@
 #ifndef HITRACE_READER_SLICE_LIST_H
 #define HITRACE_READER_SLICE_LIST_H
 
-#include "reader/model/event.h"
 #include "reader/base/map.h"
+#include "reader/model/event.h"
 
 /* Each list is a ring, known by a pointer to its newest slice. */
 enum slice_list {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/format.h"
-#include "reader/stream/reader.h"
+#include "common/slice_id.h"
 
 enum { MAX_OPEN_TEXT_BYTES = 32 << 20, OFFSET_BITS = 16 };
 
@@ -155,8 +155,9 @@ static void end_slice(struct hitrace__slices *slices, struct slice *slice,
   slices->closed = slice;
   slice->info.failed = end->failed;
   if (end->fields.size != 0) {
-    const struct hitrace__text rename = hitrace__event_details(end).rename;
-    if (rename.size != 0) slice->info.name = rename;
+    const struct hitrace__details details = hitrace__event_details(end);
+    if (details.rename.size != 0) slice->info.name = details.rename;
+    slice->info.cancelled = details.cancelled.size != 0;
   }
   end->slice = &slice->info;
   end->name = slice->info.begin.name;

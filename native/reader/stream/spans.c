@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/format.h"
-#include "reader/stream/reader.h"
 
 /* A damaged file can make cycles, so every walk has an end. */
 enum { MAX_STEPS = 64, MAX_UNUSED_ANCESTORS = 4096, PROCESS_SHIFT = 32 };

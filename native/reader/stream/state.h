@@ -244,9 +244,6 @@ int64_t hitrace__next_chunk_time(const struct writer *writer);
 void hitrace__decode_next(struct hitrace__reader *reader,
                           struct writer *writer);
 
-/* event.c */
-bool hitrace__fields_are_whole(struct hitrace__text fields);
-
 /* merge.c */
 void hitrace__merge_refresh(struct hitrace__reader *reader);
 const struct hitrace__event *hitrace__merge_next(

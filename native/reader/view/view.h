@@ -1,4 +1,5 @@
-/* Turns events into the rows and texts that js/tools/view/page/rows.js reads. */
+/* Turns events into the rows and texts that js/tools/view/page/rows.js reads.
+ */
 #ifndef HITRACE_READER_VIEW_H
 #define HITRACE_READER_VIEW_H
 

@@ -7,8 +7,8 @@
 #ifndef HITRACE_READER_VIEW_CHOICE_H
 #define HITRACE_READER_VIEW_CHOICE_H
 
-#include "reader/model/event.h"
 #include "reader/base/map.h"
+#include "reader/model/event.h"
 
 enum { HITRACE__VIEW_RANKS = 65, HITRACE__VIEW_SERIES = 4096 };
 

@@ -11,8 +11,8 @@
 
 #include "common/format.h"
 #include "hitrace/hitrace.h"
-#include "reader/export/export.h"
 #include "reader/base/map.h"
+#include "reader/export/export.h"
 
 enum { ROUNDS = 300, RING_KB = 256, MUTANTS = 1500 };
 

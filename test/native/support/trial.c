@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/js/binding.h"
-#include "core/capture/control.h"
 #include "common/format.h"
+#include "core/capture/control.h"
+#include "core/js/binding.h"
 
 enum { HANG_SECONDS = 200 };
 

@@ -1,4 +1,5 @@
-/* The limits of tracestate. test/js/integrations/http/trace-context.test.js has its grammar. */
+/* The limits of tracestate. test/js/integrations/http/trace-context.test.js has
+ * its grammar. */
 #include "core/id/tracestate.h"
 
 #include <setjmp.h>
@@ -17,7 +18,7 @@ static const char *clean(const char *bytes, size_t size) {
   char *copy = malloc(size > 0 ? size : 1);
   assert_non_null(copy);
   memcpy(copy, bytes, size);
-  out[hitrace__tracestate_clean(hitrace__text_of(copy, size), out)] = '\0';
+  out[hitrace__tracestate_clean(hitrace__text_at(copy, size), out)] = '\0';
   free(copy);
   return out;
 }

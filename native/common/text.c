@@ -1,4 +1,4 @@
-#include "reader/base/text.h"
+#include "common/text.h"
 
 #include "common/format.h"
 

@@ -3,11 +3,11 @@
 #include <pthread.h>
 
 #include "core/capture/capture.h"
-#include "core/record/growth.h"
-#include "core/id/ids.h"
 #include "core/capture/listeners.h"
 #include "core/capture/recorder.h"
-#include "core/id/traceparent.h"
+#include "core/id/ids.h"
+#include "core/record/growth.h"
+#include "core/trace/remote.h"
 
 /* Locks are taken in the order that the rest of the core takes them. */
 static void before_fork(void) {
