@@ -5,7 +5,7 @@
 const fs = require('node:fs');
 const { runScript } = require('../../js/install/build');
 const { findProgram } = require('../../js/install/toolchain');
-const { TOOLS, condaPrefix, findTool, tool } = require('../support/tools');
+const { TOOLS, condaPrefix, findTool, isInstalled, tool } = require('../support/tools');
 const { quietly } = require('./shell');
 
 function installFromApt(packages) {
@@ -26,6 +26,11 @@ function installFromConda(name) {
   quietly(manager, ['create', ...options, ...TOOLS[name].conda]);
 }
 
+function installFromNpm(project) {
+  const options = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  if (!isInstalled(project)) quietly('npm', ['ci', ...options], { cwd: project });
+}
+
 runScript(() => {
   const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TOOLS);
   const missing = wanted.filter((name) => !findTool(name));
@@ -34,5 +39,6 @@ runScript(() => {
   const packages = missing.flatMap((name) => TOOLS[name].apt?.split(' ') ?? []);
   if (packages.length) installFromApt(packages);
   missing.filter((name) => TOOLS[name].conda).forEach(installFromConda);
+  missing.flatMap((name) => TOOLS[name].npm ?? []).forEach(installFromNpm);
   for (const name of wanted) console.log(tool(name));
 });

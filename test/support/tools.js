@@ -9,9 +9,12 @@ const os = require('node:os');
 const path = require('node:path');
 const { findProgram, installCommand } = require('../../js/install/toolchain');
 
+const LIBRARIES = path.join(__dirname, '..', 'libraries');
+
 /**
  * `apt` is the Debian package that has the tool, and `conda` the packages of conda-forge.
  * `programs` are the names it goes by, if not its own. A `pinned` tool is never taken from PATH.
+ * `npm` lists the folders of npm projects that are too big for the root install.
  */
 const TOOLS = {
   actionlint: { conda: ['actionlint'] },
@@ -31,13 +34,18 @@ const TOOLS = {
   git: { apt: 'git' },
   ip: { apt: 'iproute2' },
   'jaeger-all-in-one': { conda: ['jaeger-all-in-one=1.31'] },
+  libraries: { npm: [LIBRARIES, path.join(LIBRARIES, 'previous')] },
+  mariadbd: { apt: 'mariadb-server-core' },
+  mongod: { conda: ['mongodb=8'] },
   'musl-gcc': { apt: 'musl-tools' },
   node26: { conda: ['nodejs=26'], programs: ['node'], pinned: true },
   openssl: { apt: 'openssl' },
   'otel-tui': { conda: ['otel-tui'] },
   'pkg-config': { apt: 'pkg-config' },
+  postgres: { conda: ['postgresql'] },
   protoc: { apt: 'protobuf-compiler' },
   'qemu-aarch64': { apt: 'qemu-user' },
+  'redis-server': { conda: ['redis-server'] },
   tmux: { apt: 'tmux' },
 };
 
@@ -47,11 +55,27 @@ function condaPrefix(name) {
   return path.join(cache, 'hitrace-test-tools', name);
 }
 
+/** Whether an npm project has the locked version of each package that it names. */
+function isInstalled(project) {
+  const read = (...names) => JSON.parse(fs.readFileSync(path.join(project, ...names), 'utf8'));
+  const { packages } = read('package-lock.json');
+  const { dependencies, devDependencies } = packages[''];
+  return Object.keys({ ...dependencies, ...devDependencies })
+    .map((name) => `node_modules/${name}`)
+    .every(
+      (dir) =>
+        fs.existsSync(path.join(project, dir, 'package.json')) &&
+        read(dir, 'package.json').version === packages[dir].version,
+    );
+}
+
 /** The tool's path, or undefined. */
 function findTool(name) {
   if (!TOOLS[name]) throw new Error(`${name} is not in the table of ${__filename}`);
-  const { programs = [name], pinned } = TOOLS[name];
-  const onPath = pinned ? [] : (process.env.PATH ?? '').split(path.delimiter);
+  const { programs = [name], pinned, npm } = TOOLS[name];
+  if (npm) return npm.every(isInstalled) ? npm[0] : undefined;
+  // Debian keeps servers in /usr/sbin, which is not on an ordinary user's PATH.
+  const onPath = pinned ? [] : [...(process.env.PATH ?? '').split(path.delimiter), '/usr/sbin'];
   const dirs = [path.join(condaPrefix(name), 'bin'), ...onPath];
   return programs.map((program) => findProgram(program, dirs)).find(Boolean);
 }
@@ -83,4 +107,4 @@ function needs(...names) {
   return { skip: missing.join('; ') };
 }
 
-module.exports = { TOOLS, condaPrefix, findTool, needs, tool };
+module.exports = { TOOLS, condaPrefix, findTool, isInstalled, needs, tool };
