@@ -1,0 +1,51 @@
+/* Short texts that many holders share, and that go with their last holder. A
+ * recording can have millions of distinct names, so none is kept for good. */
+#ifndef HITRACE_READER_LABEL_H
+#define HITRACE_READER_LABEL_H
+
+#include "reader/base/text.h"
+
+/* Longer texts are cut, between two characters. */
+enum { HITRACE__MAX_LABEL_SIZE = 200, HITRACE__CACHED_LABELS = 4096 };
+
+/* NULL is the empty text. */
+struct hitrace__label {
+  uint64_t hash;
+  uint32_t holders, size;
+  char bytes[];
+};
+
+/* The labels that were made lately, so that a repeat costs no copy. Zero is
+ * empty. Labels can outlive it. */
+struct hitrace__labels {
+  struct hitrace__label *cached[HITRACE__CACHED_LABELS];
+  bool failed; /* out of memory */
+};
+
+void hitrace__labels_free(struct hitrace__labels *labels);
+
+/* The caller holds the result, and must drop it. */
+struct hitrace__label *hitrace__label_of(struct hitrace__labels *labels,
+                                         struct hitrace__text text);
+void hitrace__label_drop(struct hitrace__label *label);
+
+static inline struct hitrace__label *hitrace__label_hold(
+    struct hitrace__label *label) {
+  if (label != NULL) label->holders++;
+  return label;
+}
+
+static inline struct hitrace__text hitrace__label_text(
+    const struct hitrace__label *label) {
+  if (label == NULL) return (struct hitrace__text){0};
+  return (struct hitrace__text){label->bytes, label->size};
+}
+
+static inline bool hitrace__label_equal(const struct hitrace__label *a,
+                                        const struct hitrace__label *b) {
+  return a == b ||
+         (a != NULL && b != NULL && a->hash == b->hash &&
+          hitrace__text_equal(hitrace__label_text(a), hitrace__label_text(b)));
+}
+
+#endif
