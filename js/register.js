@@ -15,6 +15,7 @@ const INTEGRATIONS = [
   'http-fastify',
   'http-server',
   'http2',
+  'libraries',
   'otel',
   'workers',
 ];

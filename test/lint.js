@@ -1,6 +1,7 @@
 'use strict';
 
-// Runs ESLint, tsc, clang-format and clang-tidy on the named files and directories, or on all.
+// Runs the layer check, and ESLint, tsc, clang-format and clang-tidy on the named files and
+// directories, or on all.
 
 const { execFile, execFileSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -47,7 +48,7 @@ function planJobs(files, fix) {
   const tsc = (config) => [...npmTool('typescript/bin/tsc'), '-p', `.config/${config}`];
   const scripts = matching(/\.[cm]?js$/);
   const sources = matching(/\.(c|cc|cpp|h|hpp)$/);
-  const jobs = [];
+  const jobs = [[process.execPath, 'test/layers.js']];
 
   if (matching(/^js\/(?!view\/page\/).*[jt]s$/).length) jobs.push(tsc('tsconfig.json'));
   if (matching(/^js\/view\/page\/.*[jt]s$/).length) jobs.push(tsc('tsconfig.page.json'));

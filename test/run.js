@@ -14,11 +14,12 @@ const { attempt, root } = require('./setup/shell');
 
 const USAGE = `Usage: npm test -- [OPTION...] [PART|FOLDER|FILE...]
 
-Parts (c, js and package unless any part or file is named):
-  c        the cmocka programs in test/native
-  js       the node:test files in test/js
-  package  the npm tarball and the installed C library
-  release  slow: builds from a git URL, for an old glibc, for musl and for arm64
+Parts (all but release unless any part or file is named):
+  c          the cmocka programs in test/native
+  js         the node:test files in test/js
+  package    the npm tarball and the installed C library
+  libraries  real databases, queues and frameworks
+  release    slow: builds from a git URL, for an old glibc, for musl and for arm64
 
 Options:
   --name PATTERN   run only the JS tests whose title matches
@@ -33,9 +34,23 @@ const OPTIONS = {
   sanitize: { type: 'string' },
   strict: { type: 'boolean' },
 };
-const PARTS = { c: 'native', js: 'js', package: 'package', release: 'release' };
+const PARTS = {
+  c: 'native',
+  js: 'js',
+  package: 'package',
+  libraries: 'libraries',
+  release: 'release',
+};
 const C_TEST = /_test\.cc?$/;
 const JS_TEST = /\.test\.[cm]?js$/;
+
+function filesUnder(dir) {
+  return fs.readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name === 'node_modules') return [];
+    const place = path.join(dir, entry.name);
+    return entry.isDirectory() ? filesUnder(place) : [place];
+  });
+}
 
 /** The test files that a part's name, or the path of a file or a folder, stands for. */
 function expand(name) {
@@ -48,9 +63,9 @@ function expand(name) {
   if (!stats?.isDirectory()) {
     throw new Error(`${name} is not a part, a test file or a folder\n\n${USAGE}`);
   }
-  const files = fs.readdirSync(place, { recursive: true }).filter(isTest);
+  const files = filesUnder(place).filter(isTest);
   if (files.length === 0) throw new Error(`${place} has no tests`);
-  return files.sort().map((file) => path.join(place, file));
+  return files.sort();
 }
 
 /** Keeps the developer's own settings and live captures apart from the tests. */
@@ -92,7 +107,7 @@ function reportSkips(log) {
 function main() {
   const { values: options, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
   if (options.help) return console.log(USAGE);
-  const files = (positionals.length ? positionals : ['c', 'js', 'package']).flatMap(expand);
+  const files = (positionals.length ? positionals : ['c', 'js', 'package', 'libraries']).flatMap(expand);
   const cFiles = files.filter((file) => C_TEST.test(file));
   const jsFiles = files.filter((file) => JS_TEST.test(file));
 

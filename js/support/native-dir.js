@@ -8,6 +8,15 @@ const path = require('node:path');
 const root = path.join(__dirname, '..', '..');
 const isSupported = process.platform === 'linux';
 
+/** @param {string} file The permission model makes existsSync throw. */
+function exists(file) {
+  try {
+    return fs.existsSync(file);
+  } catch {
+    return false;
+  }
+}
+
 /** Reads the loader's name from Node's own binary: `process.report` takes milliseconds. */
 function usesMusl() {
   let fd;
@@ -17,7 +26,7 @@ function usesMusl() {
     fs.readSync(fd, head);
     return head.includes('/ld-musl-');
   } catch {
-    return fs.existsSync('/etc/alpine-release');
+    return exists('/etc/alpine-release');
   } finally {
     if (fd !== undefined) fs.closeSync(fd);
   }
@@ -32,7 +41,7 @@ function prebuiltDir() {
 const builtDir = path.join(root, 'build', 'Release');
 
 /** The directory that holds libhitrace.so.1 and the two addons. A local build comes first. */
-const nativeDir = fs.existsSync(path.join(builtDir, 'hitrace.node')) ? builtDir : prebuiltDir();
+const nativeDir = exists(path.join(builtDir, 'hitrace.node')) ? builtDir : prebuiltDir();
 
 /**
  * @param {string} file The addon that did not load.
@@ -43,15 +52,15 @@ function explainFailure(file, cause) {
     return 'hitrace needs native addons: drop --no-addons, or add --allow-addons to --permission';
   }
   const script = path.join(root, 'js', 'install', 'build.js');
-  if (!fs.existsSync(script)) {
+  if (!exists(script)) {
     return (
       `hitrace cannot find ${file}, so it seems to have been bundled. Keep it out of the ` +
       'bundle (esbuild: --external:hitrace; webpack: externals) and ship node_modules/hitrace.'
     );
   }
   const fix = `Build it from source with: node '${script.replaceAll("'", "'\\''")}'`;
-  if (!fs.existsSync(file)) return `hitrace has no binary for this machine at ${file}\n${fix}`;
-  return `hitrace cannot load ${file}: ${/** @type {Error} */ (cause).message}\n${fix}`;
+  if (!exists(file)) return `hitrace has no binary for this machine at ${file}. ${fix}`;
+  return `hitrace cannot load ${file}: ${/** @type {Error} */ (cause).message}. ${fix}`;
 }
 
 /**

@@ -1,5 +1,5 @@
 'use strict';
 
-const { hiAppEvent } = require('../../index');
+const { hiAppEvent } = require('../app-event/index');
 
 module.exports = hiAppEvent;

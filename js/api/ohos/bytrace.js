@@ -2,7 +2,8 @@
 
 // The forerunner of hiTraceMeter. It marks at level INFO, converts names, and throws.
 
-const { hiTraceMeter } = require('../../index');
+require('../chain');
+const { hiTraceMeter } = require('../meter');
 const { warnOfArgument } = require('../../support/warn');
 
 const { INFO } = hiTraceMeter.HiTraceOutputLevel;

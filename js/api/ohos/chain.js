@@ -1,5 +1,5 @@
 'use strict';
 
-const { hiTraceChain } = require('../../index');
+const { hiTraceChain } = require('../chain');
 
 module.exports = hiTraceChain;

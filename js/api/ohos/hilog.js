@@ -1,5 +1,6 @@
 'use strict';
 
-const { hilog } = require('../../index');
+require('../chain');
+const { hilog } = require('../hilog');
 
 module.exports = hilog;

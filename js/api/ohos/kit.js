@@ -1,6 +1,9 @@
 'use strict';
 
-const { hiAppEvent, hilog, hiTraceChain, hiTraceMeter } = require('../../index');
+const { hiAppEvent } = require('../app-event/index');
+const { hiTraceChain } = require('../chain');
+const { hilog } = require('../hilog');
+const { hiTraceMeter } = require('../meter');
 const bytrace = require('./bytrace');
 
 module.exports = { bytrace, hiAppEvent, hilog, hiTraceChain, hiTraceMeter };

@@ -1,5 +1,7 @@
 'use strict';
 
-const { hiTraceMeter } = require('../../index');
+// As `hitrace` does, and `hitrace/meter` does not, this makes ids follow callbacks.
+require('../chain');
+const { hiTraceMeter } = require('../meter');
 
 module.exports = hiTraceMeter;

@@ -5,7 +5,7 @@
 
 #include <hitrace/hitrace.h>
 
-#include "common/text.h"
+#include "core/app_event/app_event_watch.h"
 
 struct hitrace__app_event;
 
@@ -16,32 +16,6 @@ struct hitrace__app_event_info {
   uint32_t type;
   /* A JSON object. */
   struct hitrace__text params;
-};
-
-/* A key, and its value as JSON. */
-struct hitrace__app_event_param {
-  const char *key;
-  const char *json;
-};
-
-/* An event that has been stored, or news that the data was cleared. */
-struct hitrace__app_event_notice {
-  struct hitrace__app_event_notice *next;
-  hitrace_context context;
-  /* Counts the process's submissions from 1. Is 0 for news of a clearing. */
-  uint64_t sequence;
-  size_t size;
-  char line[1];
-};
-
-/* The notices that one JS thread has yet to take. Zero it, and set `wake`. */
-struct hitrace__app_event_inbox {
-  /* Runs on any thread, under a lock, when the inbox stops being empty. */
-  void (*wake)(struct hitrace__app_event_inbox *inbox);
-  struct hitrace__app_event_inbox *next;
-  struct hitrace__app_event_notice *oldest;
-  struct hitrace__app_event_notice *newest;
-  size_t size;
 };
 
 /* The binding named "app event". Failures are negative errno values. */

@@ -3,7 +3,35 @@
 #ifndef HITRACE_CORE_APP_EVENT_WATCH_H
 #define HITRACE_CORE_APP_EVENT_WATCH_H
 
-#include "core/app_event/app_event.h"
+#include <hitrace/hitrace.h>
+
+#include "common/text.h"
+
+/* A key, and its value as JSON. */
+struct hitrace__app_event_param {
+  const char *key;
+  const char *json;
+};
+
+/* An event that has been stored, or news that the data was cleared. */
+struct hitrace__app_event_notice {
+  struct hitrace__app_event_notice *next;
+  hitrace_context context;
+  /* Counts the process's submissions from 1. Is 0 for news of a clearing. */
+  uint64_t sequence;
+  size_t size;
+  char line[1];
+};
+
+/* The notices that one JS thread has yet to take. Zero it, and set `wake`. */
+struct hitrace__app_event_inbox {
+  /* Runs on any thread, under a lock, when the inbox stops being empty. */
+  void (*wake)(struct hitrace__app_event_inbox *inbox);
+  struct hitrace__app_event_inbox *next;
+  struct hitrace__app_event_notice *oldest;
+  struct hitrace__app_event_notice *newest;
+  size_t size;
+};
 
 void hitrace__inbox_open(struct hitrace__app_event_inbox *inbox);
 void hitrace__inbox_close(struct hitrace__app_event_inbox *inbox);

@@ -6,6 +6,7 @@
  */
 #include <unistd.h>
 
+#include "reader/stream/reader.h"
 #include "reader/stream/state.h"
 
 #define FIRST_LINE "hitrace-position 1\n"

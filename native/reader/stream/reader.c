@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "reader/stream/reader.h"
 #include "reader/stream/state.h"
 
 static void init(struct hitrace__reader *reader,

@@ -17,7 +17,7 @@
 
 #include "common/format.h"
 #include "reader/base/name_table.h"
-#include "reader/stream/reader.h"
+#include "reader/stream/reader_types.h"
 #include "reader/stream/slices.h"
 
 /* Later times are damage. The bound keeps every sum of times in range. */
