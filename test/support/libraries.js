@@ -8,11 +8,12 @@ const path = require('node:path');
 const { scratchPath } = require('./programs');
 const { TOOLS, findTool, needs, tool } = require('./tools');
 
-const [current, previous] = TOOLS.libraries.npm;
-const PROJECTS = { current, previous };
-const VERSIONS = Object.keys(PROJECTS);
+const [current, previous, older] = TOOLS.libraries.npm;
+const PROJECTS = { current, previous, older };
+/** Every library is there in these. 'older' has a few from before their diagnostics channels. */
+const VERSIONS = ['current', 'previous'];
 
-/** The folder of a package, in its 'current' or 'previous' major version. */
+/** The folder of a package, in one of those versions. */
 const packageDir = (name, version = 'current') =>
   fs.realpathSync(path.join(PROJECTS[version], 'node_modules', name));
 

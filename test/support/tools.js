@@ -34,7 +34,7 @@ const TOOLS = {
   git: { apt: 'git' },
   ip: { apt: 'iproute2' },
   'jaeger-all-in-one': { conda: ['jaeger-all-in-one=1.31'] },
-  libraries: { npm: [LIBRARIES, path.join(LIBRARIES, 'previous')] },
+  libraries: { npm: ['.', 'previous', 'older'].map((dir) => path.join(LIBRARIES, dir)) },
   mariadbd: { apt: 'mariadb-server-core' },
   mongod: { conda: ['mongodb=8'] },
   'musl-gcc': { apt: 'musl-tools' },
