@@ -186,6 +186,8 @@ enum {
   HITRACE__TRACE_INHERITED = 0x10000,
   /* The trace id ends in 15 zeros, so the chain id is a stand-in. */
   HITRACE__TRACE_ENDS_IN_ZEROS = 0x20000,
+  /* The chain came with a traceparent. */
+  HITRACE__TRACE_JOINED = 0x40000,
 };
 
 #pragma pack(push, 4)

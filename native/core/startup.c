@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "core/base/variables.h"
 #include "core/capture/capture.h"
 #include "core/capture/listeners.h"
 #include "core/capture/recorder.h"
 #include "core/id/ids.h"
+#include "core/os/os.h"
 #include "core/record/growth.h"
 #include "core/trace/remote.h"
 
@@ -25,6 +27,7 @@ static void after_fork_in_parent(void) {
 }
 
 static void after_fork_in_child(void) {
+  hitrace__os_forget_unsaid();
   hitrace__ids_reseed();
   hitrace__growth_after_fork(true);
   hitrace__listeners_after_fork(true);
@@ -37,6 +40,7 @@ __attribute__((constructor(101))) static void start_core(void) {
   const int saved_errno = errno;
   hitrace__ids_reseed();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  hitrace__check_variable_names();
   hitrace__capture_startup();
   hitrace__recorder_startup();
   hitrace__inherit_chain();
@@ -45,4 +49,5 @@ __attribute__((constructor(101))) static void start_core(void) {
 
 __attribute__((destructor(101))) static void note_exit(void) {
   hitrace__recorder_exit();
+  hitrace__os_say_last();
 }

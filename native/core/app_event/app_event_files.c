@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/base/variables.h"
 #include "core/os/os.h"
 #include "core/record/file.h"
 
@@ -33,8 +34,7 @@ static struct {
 } others;
 
 int hitrace__event_dir(char out[PATH_MAX]) {
-  const char *dir = hitrace__os_setting("HITRACE_EVENT_DIR");
-  if (dir != NULL) return hitrace__absolute_path(dir, out);
+  if (hitrace__path_setting("HITRACE_EVENT_DIR", out)) return 0;
 
   const char *state = hitrace__os_setting("XDG_STATE_HOME");
   const bool has_state = state != NULL && state[0] == '/';

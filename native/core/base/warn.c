@@ -5,8 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 #include "core/os/os.h"
 
@@ -23,26 +21,6 @@ void hitrace__warn(const char *format, ...) {
     if ((unsigned char)line[size] < ' ' || line[size] == 0x7f) line[size] = '?';
   }
   line[size++] = '\n';
-  hitrace__os_write(STDERR_FILENO, line, size);
+  hitrace__os_say(line, size);
   errno = saved_errno;
-}
-
-int hitrace__choice_setting(const char *name, const char *choices,
-                            int fallback) {
-  const char *given = hitrace__os_setting(name);
-  if (given == NULL) return fallback;
-
-  static const char blanks[] = " \t\r\n";
-  const char *value = given + strspn(given, blanks);
-  const char *choice = choices;
-  for (int index = 0; *choice != '\0'; index++) {
-    const size_t size = strcspn(choice, "|");
-    if (strncasecmp(value, choice, size) == 0 &&
-        value[size + strspn(value + size, blanks)] == '\0') {
-      return index;
-    }
-    choice += size + (choice[size] == '|');
-  }
-  hitrace__warn("ignoring %s=%s: expected %s", name, given, choices);
-  return fallback;
 }

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <strings.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/text.h"
+#include "core/base/variables.h"
 #include "core/base/warn.h"
 #include "core/capture/control.h"
 #include "core/capture/recorder.h"
@@ -158,10 +158,11 @@ void hitrace__capture_startup(void) {
 }
 
 static void read_environment(void) {
-  const char *value = hitrace__os_setting("HITRACE_CONTROL");
-  hitrace__copy_string(setting, sizeof setting, value);
-  if (value != NULL && strcasecmp(value, "off") != 0) {
-    hitrace__absolute_path(value, setting);
+  bool is_on = true;
+  if (hitrace__parse_switch(hitrace__text_setting("HITRACE_CONTROL"), &is_on)) {
+    hitrace__copy_string(setting, sizeof setting, is_on ? "" : "off");
+  } else if (!hitrace__path_setting("HITRACE_CONTROL", setting)) {
+    setting[0] = '\0';
   }
   hitrace__settings_describe_service(&settings);
 }

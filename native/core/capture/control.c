@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/paths.h"
 #include "core/capture/settings.h"
 #include "core/os/os.h"
 

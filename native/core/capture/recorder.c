@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "core/base/gate.h"
+#include "core/base/variables.h"
 #include "core/base/warn.h"
 #include "core/capture/listeners.h"
 #include "core/os/os.h"
@@ -148,8 +149,8 @@ void hitrace__recorder_set_capture(const struct hitrace__settings *settings) {
 }
 
 void hitrace__recorder_startup(void) {
-  const char *dir = hitrace__os_setting("HITRACE_DIR");
-  if (dir == NULL) return;
+  char dir[PATH_MAX];
+  if (!hitrace__path_setting("HITRACE_DIR", dir)) return;
   hitrace__lock(&lock);
   const int error = hitrace__settings_from_environment(&own.settings, dir);
   if (error != 0) warn_cannot_start(dir, error);

@@ -1,12 +1,10 @@
 #include "core/capture/settings.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
-#include "core/base/warn.h"
-#include "core/os/os.h"
+#include "core/base/variables.h"
 
 enum {
   MIN_SIZE_KB = 64,
@@ -26,13 +24,18 @@ static HiTrace_Output_Level level_setting(void) {
   return (HiTrace_Output_Level)(choice % (HITRACE_LEVEL_MAX + 1));
 }
 
+static void copy_setting(char *out, size_t size, const char *name) {
+  const struct hitrace__text text =
+      hitrace__cut(hitrace__text_setting(name), size - 1);
+  memcpy(out, text.data, text.size);
+  out[text.size] = '\0';
+}
+
 void hitrace__settings_describe_service(struct hitrace__settings *settings) {
   struct hitrace__file_options *file = &settings->file;
-  hitrace__copy_string(file->service, sizeof file->service,
-                       hitrace__os_setting("OTEL_SERVICE_NAME"));
-  hitrace__copy_string(file->resource_attributes,
-                       sizeof file->resource_attributes,
-                       hitrace__os_setting("OTEL_RESOURCE_ATTRIBUTES"));
+  copy_setting(file->service, sizeof file->service, "OTEL_SERVICE_NAME");
+  copy_setting(file->resource_attributes, sizeof file->resource_attributes,
+               "OTEL_RESOURCE_ATTRIBUTES");
 }
 
 int hitrace__settings_from(struct hitrace__settings *settings, const char *dir,
@@ -52,24 +55,11 @@ int hitrace__settings_from(struct hitrace__settings *settings, const char *dir,
   return hitrace__absolute_path(dir, settings->file.dir);
 }
 
-static size_t size_setting(void) {
-  const char *text = hitrace__os_setting("HITRACE_SIZE_KB");
-  if (text == NULL) return 0;
-  char *end = NULL;
-  const uint64_t size_kb = strtoull(text, &end, 10);
-  if (end[strspn(end, " \t\r\n")] == '\0' &&
-      hitrace__is_allowed_size(size_kb)) {
-    return size_kb;
-  }
-  hitrace__warn(
-      "ignoring HITRACE_SIZE_KB=%s: expected a whole number from %d to %d",
-      text, MIN_SIZE_KB, MAX_SIZE_KB);
-  return 0;
-}
-
 int hitrace__settings_from_environment(struct hitrace__settings *settings,
                                        const char *dir) {
   const hitrace_mode mode = (hitrace_mode)hitrace__choice_setting(
       "HITRACE_MODE", "full|ring", HITRACE_MODE_FULL);
-  return hitrace__settings_from(settings, dir, mode, size_setting());
+  const uint64_t size =
+      hitrace__size_setting("HITRACE_SIZE_KB", MIN_SIZE_KB, MAX_SIZE_KB, 0);
+  return hitrace__settings_from(settings, dir, mode, size / 1024);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "core/base/gate.h"
+#include "core/base/variables.h"
 #include "core/base/warn.h"
 #include "core/event/current.h"
 #include "core/event/event.h"

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/variables.h"
 #include "core/base/warn.h"
 #include "core/log/log_line.h"
 #include "core/os/os.h"
@@ -93,28 +94,35 @@ static void check_file(void) {
 }
 
 /* Only a path with a slash or a dot counts, so that a slip makes no file. */
-static enum destination destination_setting(const char *value) {
-  if (value != NULL && strpbrk(value, "/.") != NULL) return TO_FILE;
+static enum destination destination_setting(void) {
+  const struct hitrace__text value = hitrace__text_setting("HITRACE_LOG");
+  if (memchr(value.data, '/', value.size) != NULL ||
+      memchr(value.data, '.', value.size) != NULL) {
+    return TO_FILE;
+  }
+  bool is_on = true;
+  if (hitrace__parse_switch(value, &is_on)) {
+    return is_on ? TO_STDERR : TO_NOWHERE;
+  }
   return (enum destination)hitrace__choice_setting(
       "HITRACE_LOG", "stderr|stdout|off|./a/file's/path", TO_STDERR);
 }
 
 bool hitrace__log_output_start(void) {
-  const char *value = hitrace__os_setting("HITRACE_LOG");
-  const enum destination destination = destination_setting(value);
+  const enum destination destination = destination_setting();
   hitrace__log_line_start(
       hitrace__choice_setting("HITRACE_LOG_FORMAT", "text|json", 0) == 1);
   if (destination == TO_STDOUT) output_fd = STDOUT_FILENO;
-  if (destination == TO_FILE) {
-    int error = hitrace__absolute_path(value, file.path);
-    if (error == 0) error = open_file(-1);
-    if (error != 0) {
-      hitrace__warn("cannot open HITRACE_LOG=%s, so logging to stderr: %s",
-                    value, strerror(-error));
-      file.path[0] = '\0';
-    }
+  if (destination != TO_FILE) return destination != TO_NOWHERE;
+
+  const bool has_path = hitrace__path_setting("HITRACE_LOG", file.path);
+  const int error = has_path ? open_file(-1) : 0;
+  if (error != 0) {
+    hitrace__warn("cannot open HITRACE_LOG=%s, so logging to stderr: %s",
+                  file.path, strerror(-error));
   }
-  return destination != TO_NOWHERE;
+  if (!has_path || error != 0) file.path[0] = '\0';
+  return true;
 }
 
 static void refresh(time_t second) {

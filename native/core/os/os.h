@@ -63,4 +63,12 @@ struct hitrace__lock {
 void hitrace__lock(struct hitrace__lock *lock);
 void hitrace__unlock(struct hitrace__lock *lock);
 
+/* Writes a line of at most PIPE_BUF bytes to stderr, without waiting. While the
+ * thread holds a lock or stderr is full, the line is kept for a later try. */
+void hitrace__os_say(const char *line, size_t size);
+/* The last try, at exit, which waits a moment. */
+void hitrace__os_say_last(void);
+/* For the child of a fork, whose parent will say them. */
+void hitrace__os_forget_unsaid(void);
+
 #endif

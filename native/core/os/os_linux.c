@@ -202,20 +202,3 @@ void hitrace__os_blank(void *start, size_t size) {
   syscall(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
           MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
 }
-
-void hitrace__lock(struct hitrace__lock *lock) {
-  const int saved_errno = errno;
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  pthread_mutex_lock(&lock->mutex);
-  lock->cancel_state = cancel_state;
-  lock->saved_errno = saved_errno;
-}
-
-void hitrace__unlock(struct hitrace__lock *lock) {
-  const int cancel_state = lock->cancel_state;
-  const int saved_errno = lock->saved_errno;
-  pthread_mutex_unlock(&lock->mutex);
-  pthread_setcancelstate(cancel_state, NULL);
-  errno = saved_errno;
-}

@@ -22,18 +22,6 @@ struct hitrace__filled_chunk {
   uint64_t last_ns;
 };
 
-int hitrace__absolute_path(const char *dir, char out[PATH_MAX]) {
-  size_t size = 0;
-  if (dir[0] != '/') {
-    if (getcwd(out, PATH_MAX - 1) == NULL) return -errno;
-    size = strlen(out);
-    out[size++] = '/';
-  }
-  if (size + strlen(dir) >= PATH_MAX) return -ENAMETOOLONG;
-  memcpy(out + size, dir, strlen(dir) + 1);
-  return 0;
-}
-
 int hitrace__make_directory(const char *dir) {
   if (mkdir(dir, 0700) == 0 || errno == EEXIST) return 0;
   if (errno != ENOENT) return -errno;

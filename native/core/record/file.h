@@ -59,7 +59,5 @@ void hitrace__file_unmap(struct hitrace__file *file);
 
 /* Makes `dir` and its parents, for the owner alone. */
 int hitrace__make_directory(const char *dir);
-/* `dir`, made absolute so that it survives chdir(). */
-int hitrace__absolute_path(const char *dir, char out[PATH_MAX]);
 
 #endif
