@@ -22,6 +22,8 @@
 enum {
   HITRACE__FORMAT_VERSION = 1,
   HITRACE__FILE_HEADER_SIZE = 4096,
+  /* The header ends with a hitrace__death_note. */
+  HITRACE__DEATH_NOTE_OFFSET = 3072,
   HITRACE__MIN_CHUNK_SIZE = 8 * 1024,
   HITRACE__MAX_CHUNK_SIZE = 64 * 1024,
   HITRACE__RECORD_ALIGNMENT = 4,
@@ -77,6 +79,8 @@ struct hitrace__file_header {
   char script[96];
   char service[256];              /* OTEL_SERVICE_NAME */
   char resource_attributes[2048]; /* OTEL_RESOURCE_ATTRIBUTES */
+  /* What carries the id through JS: "v8" or "hooks". Can be set late. */
+  char context[16];
 };
 
 /* A writer is a series of chunks that one thread at a time appends to. When a
@@ -253,7 +257,9 @@ struct hitrace__field_head {
 
 _Static_assert(offsetof(struct hitrace__file_header, state) == 64, "layout");
 _Static_assert(offsetof(struct hitrace__file_header, boot_id) == 128, "layout");
-_Static_assert(sizeof(struct hitrace__file_header) == 2688, "layout");
+_Static_assert(sizeof(struct hitrace__file_header) <=
+                   HITRACE__DEATH_NOTE_OFFSET,
+               "layout");
 _Static_assert(sizeof(struct hitrace__chunk_header) == 64, "layout");
 _Static_assert(sizeof(struct hitrace__context_record) == 32, "layout");
 _Static_assert(sizeof(struct hitrace__event_record) == 20, "layout");

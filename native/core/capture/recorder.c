@@ -28,7 +28,18 @@ static bool knows_of_capture;
 /* The file of the chosen wish. The child of a fork makes it only at its first
  * event, as most children just call exec. */
 static struct hitrace__recording *active;
-static char script[sizeof((struct hitrace__file_header *)0)->script];
+static struct hitrace__file_header *_Atomic active_header;
+static char script[sizeof active_header->script];
+static char context[sizeof active_header->context];
+
+static void set_active(struct hitrace__recording *recording) {
+  active = recording;
+  active_header = recording != NULL ? recording->file.header : NULL;
+}
+
+struct hitrace__file_header *hitrace__recorder_header(void) {
+  return active_header;
+}
 
 static struct wish *chosen(void) {
   return own.is_wanted ? &own : capture.is_wanted ? &capture : NULL;
@@ -46,9 +57,10 @@ static void announce(void) {
 
 static void close_active(enum hitrace__file_state state, int error) {
   if (active == NULL) return;
-  hitrace__file_finish(&active->file, state, error);
-  hitrace__recording_close(active);
-  active = NULL;
+  struct hitrace__recording *recording = active;
+  set_active(NULL);
+  hitrace__file_finish(&recording->file, state, error);
+  hitrace__recording_close(recording);
 }
 
 /* A process has one recording at a time, so a capture reads the program's. */
@@ -68,7 +80,8 @@ static int open_wish(struct wish *wish) {
   wish->is_wanted = error == 0;
   if (error != 0) return error;
   close_active(HITRACE__FILE_STOPPED, 0);
-  active = recording;
+  set_active(recording);
+  memcpy(active->file.header->context, context, sizeof context);
   lend_to_capture();
   if (wish->settings.prunes) hitrace__prune_rings(wish->settings.file.dir);
   return 0;
@@ -171,14 +184,23 @@ void hitrace__recorder_exit(void) {
   pthread_mutex_unlock(&lock.mutex);
 }
 
-void hitrace__recorder_set_script(const char *name) {
+/* `kept` is for later recordings, and `offset` is its place in a header. */
+static void describe(char *kept, size_t size, size_t offset, const char *text) {
   if (!hitrace__os_is_main_thread()) return;
   hitrace__lock(&lock);
-  hitrace__copy_string(script, sizeof script, name);
-  if (active != NULL) {
-    memcpy(active->file.header->script, script, sizeof script);
-  }
+  hitrace__copy_string(kept, size, text);
+  if (active != NULL) memcpy((char *)active->file.header + offset, kept, size);
   hitrace__unlock(&lock);
+}
+
+void hitrace__recorder_set_script(const char *name) {
+  describe(script, sizeof script, offsetof(struct hitrace__file_header, script),
+           name);
+}
+
+void hitrace__recorder_set_context(const char *name) {
+  describe(context, sizeof context,
+           offsetof(struct hitrace__file_header, context), name);
 }
 
 static void leave(struct hitrace__thread *self) {
@@ -236,7 +258,7 @@ void hitrace__recorder_after_fork(bool in_child) {
     const struct hitrace__writer *writer = hitrace__self()->writer;
     active->users = writer != NULL && writer->recording == active ? 2 : 1;
     hitrace__recording_close(active);
-    active = NULL;
+    set_active(NULL);
   }
   if (in_child) {
     knows_of_capture = false;

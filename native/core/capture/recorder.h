@@ -20,6 +20,12 @@ void hitrace__recorder_set_capture(const struct hitrace__settings *settings);
 /* Names the script that an interpreter runs, in this and later recordings.
  * Only the main thread's counts. */
 void hitrace__recorder_set_script(const char *name);
+/* The same for the mechanism that carries the id through JS. */
+void hitrace__recorder_set_context(const char *name);
+
+/* The mapped header of the present recording, or NULL. Takes no lock, so a
+ * signal handler can ask. */
+struct hitrace__file_header *hitrace__recorder_header(void);
 
 /* Gives the thread a writer in the present recording. NULL if there is none. */
 struct hitrace__writer *hitrace__recorder_join(struct hitrace__thread *self);

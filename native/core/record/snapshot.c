@@ -29,6 +29,8 @@ static int copy_header(struct copy *copy) {
   struct hitrace__file_header *header = (void *)copy->buffer;
   header->state = HITRACE__FILE_SNAPSHOT;
   header->ended_ns = hitrace__os_boot_ns();
+  memset(copy->buffer + HITRACE__DEATH_NOTE_OFFSET, 0,
+         HITRACE__FILE_HEADER_SIZE - HITRACE__DEATH_NOTE_OFFSET);
   return hitrace__os_write(copy->to, copy->buffer, HITRACE__FILE_HEADER_SIZE);
 }
 

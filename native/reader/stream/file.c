@@ -124,7 +124,7 @@ static bool is_locked(int fd) {
 
 static bool reread_header(const struct file *file,
                           struct hitrace__file_header *header) {
-  const size_t size = offsetof(struct hitrace__file_header, service);
+  const size_t size = sizeof *header;
   return hitrace__read_at(file->fd, header, size, 0) == (ptrdiff_t)size;
 }
 

@@ -4,6 +4,8 @@
 #include "reader/stream/reader.h"
 #include "reader/stream/state.h"
 
+enum { FIRST_WATCH_EVENT = 40, LAST_WATCH_EVENT = 55 };
+
 static void init(struct hitrace__reader *reader,
                  const struct hitrace__read_options *options) {
   reader->follow = options->follow;
@@ -103,7 +105,16 @@ void hitrace__reader_filter(struct hitrace__reader *reader,
 static bool chain_passes(const struct hitrace__filter *filter,
                          const struct hitrace__event *event) {
   const struct hitrace__read_id *id = hitrace__event_id(event);
-  return !filter->by_chain || (id->valid && id->chain == filter->chain);
+  const unsigned type = event->type + HITRACE__FIRST_EVENT;
+  if (filter->all_watch && type >= FIRST_WATCH_EVENT &&
+      type <= LAST_WATCH_EVENT)
+    return true;
+  if (filter->by_chain && !(id->valid && id->chain == filter->chain))
+    return false;
+  if (filter->chains == NULL) return true;
+  if (!id->valid && event->slice == NULL) return false;
+  const uint64_t key = id->valid ? id->chain : event->slice->trace.low;
+  return hitrace__map_get(filter->chains, key, 0) != NULL;
 }
 
 static bool passes(const struct hitrace__reader *reader,
