@@ -23,13 +23,13 @@ struct hitrace__read_options {
 struct hitrace__filter {
   bool by_chain;
   uint64_t chain;
+  int64_t from_ns, to_ns; /* inclusive; INT64_MIN and INT64_MAX for no limit */
   /* If not NULL, only these pass. A key is (chain id, 0), or for a slice
    * outside any chain (its `trace.low`, 0). It must outlive the reader. */
   const struct hitrace__map *chains;
   /* The events of common/watch.h pass whatever their chain, since a stall in
    * one explains the others. */
   bool all_watch;
-  int64_t from_ns, to_ns; /* inclusive; INT64_MIN and INT64_MAX for no limit */
 };
 
 struct hitrace__overview {
