@@ -4,7 +4,7 @@
 
 require('../context/hooks');
 const { addon } = require('../core/binding');
-const { NONE, readContext } = require('../context/context');
+const { NONE, readContext, withoutChain } = require('../context/context');
 const { callUnder, capture, look, set } = require('../context/current');
 const { ALL_FLAGS, flagsOf, isObject, toContext, toId } = require('../context/ids');
 const { callInSlice, closeWithOutcome } = require('../context/outcome');
@@ -63,7 +63,7 @@ const isFlag = (call, flag) => typeof flag === 'number' || refuse(call, 'flag', 
  */
 function readId(call, id) {
   const context = toContext(id);
-  if (context !== NONE || !isIdObject(call, id)) return context;
+  if (context.isValid || !isIdObject(call, id)) return context;
   try {
     if (id.chainId === 0n) return NONE;
   } catch {
@@ -98,7 +98,7 @@ function end(id) {
 /** @type {Chain['setId']} */
 function setId(id) {
   const context = readId('setId', id);
-  if (context !== NONE) set(context);
+  if (context.isValid) set(context);
 }
 
 /** @type {Chain['createSpan']} */
@@ -137,7 +137,7 @@ function enableFlag(id, flag) {
 /** @type {import('../context/outcome').Finish} */
 function closeAndEndChain(slice, hasFailed, error) {
   closeWithOutcome(slice, hasFailed, error);
-  callUnder(slice.context, () => capture() !== NONE && endChain(slice.context));
+  callUnder(slice.context, () => capture().isValid && endChain(slice.context));
 }
 
 /** @type {Chain['run']} */
@@ -147,7 +147,7 @@ function run(name, fn, flags) {
   if (!isString('run', 'name', name) || !isUpTo('run', 'flags', flags, ALL_FLAGS)) return fn();
 
   // With both of these flags, ending the chain would have no effect.
-  const mustEnd = (flags & RUN_FLAGS) !== RUN_FLAGS && capture() === NONE;
+  const mustEnd = (flags & RUN_FLAGS) !== RUN_FLAGS && !capture().isValid;
   const slice = openRun(name, flags);
   if (mustEnd) return callInSlice(slice, callUnder, fn, closeAndEndChain);
   if (gate[0] === 0) return callUnder(slice.context, fn);
@@ -157,7 +157,8 @@ function run(name, fn, flags) {
 /** @type {Chain['runWith']} */
 function runWith(id, fn) {
   if (!isFunction('runWith', fn)) return /** @type {any} */ (undefined);
-  return callUnder(id === undefined || id === null ? NONE : readId('runWith', id), fn);
+  const context = id === undefined || id === null ? NONE : readId('runWith', id);
+  return callUnder(context.isValid ? context : withoutChain(capture()), fn);
 }
 
 /** @type {Chain['bind']} */
@@ -217,7 +218,7 @@ const hiTraceChain = {
   end,
   getId: () => toId(look()),
   setId,
-  clearId: () => set(NONE),
+  clearId: () => set(withoutChain(capture())),
   createSpan,
   tracepoint,
   isValid: (id) => flagsOf(id) >= 0,

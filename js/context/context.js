@@ -1,6 +1,7 @@
 'use strict';
 
 // A Context is an immutable copy of a hitrace_context, plus what only JS keeps.
+// native/core/id/frames.c reads its first nine fields, and a lifetime's first, by position.
 
 const { perThread } = require('../support/per-thread');
 const { words, SPAN_DUE, UNRECORDED } = require('../core/shared');
@@ -14,7 +15,7 @@ const LIFETIMES_PER_GENERATION = 8192;
 /**
  * Shared by the contexts of a chain without INCLUDE_ASYNC, whose end reaches them all.
  *
- * @typedef {{ hasEnded: boolean }} Lifetime
+ * @typedef {{ hasEnded: 0 | 1 }} Lifetime
  */
 
 const lifetimes = perThread('lifetimes', () => ({
@@ -38,7 +39,7 @@ function chainKey(low, high) {
 function lifetimeOf(key) {
   let lifetime = lifetimes.young.get(key);
   if (lifetime === undefined) {
-    lifetime = lifetimes.old.get(key) ?? { hasEnded: false };
+    lifetime = lifetimes.old.get(key) ?? { hasEnded: 0 };
     if (lifetimes.young.size >= LIFETIMES_PER_GENERATION) {
       lifetimes.old = lifetimes.young;
       lifetimes.young = new Map();
@@ -59,7 +60,7 @@ function endLifetime(low, high, known) {
   const key = chainKey(low, high);
   const held = known.isOfChain(low, high) ? known.lifetime : undefined;
   for (const lifetime of [held, lifetimes.young.get(key), lifetimes.old.get(key)]) {
-    if (lifetime !== undefined) lifetime.hasEnded = true;
+    if (lifetime !== undefined) lifetime.hasEnded = 1;
   }
   lifetimes.young.delete(key);
   lifetimes.old.delete(key);
@@ -80,6 +81,10 @@ class Context {
     this.traceLow = source[at + 4];
     this.traceHigh = source[at + 5];
     this.traceBits = source[at + 6];
+    /** Where V8 carries contexts: the callback whose own span this is. Others make a child. */
+    this.turn = 0;
+    /** @type {Lifetime | undefined} */
+    this.lifetime = undefined;
 
     const flags = this.spanLow;
     const makesSpans = (flags & (INCLUDE_ASYNC | DONOT_CREATE_SPAN)) === INCLUDE_ASYNC;
@@ -91,11 +96,13 @@ class Context {
     this.tracestate = tracestate ?? kin?.tracestate;
     /** @type {import('./slices').Slice | undefined} The nearest of our own slices around it. */
     this.slice = kin?.slice;
-    /** @type {Lifetime | undefined} */
-    this.lifetime = undefined;
+    /** @type {import('./request').Request | undefined} */
+    this.request = kin?.request;
+    /** @type {unknown} OpenTelemetry's context, which outlasts a change of chain. */
+    this.local = relative?.local;
     if (this.chainLow !== 0 && (flags & INCLUDE_ASYNC) === 0) {
       this.lifetime =
-        kin?.lifetime?.hasEnded === false
+        kin?.lifetime?.hasEnded === 0
           ? kin.lifetime
           : lifetimeOf(chainKey(this.chainLow, this.chainHigh));
     }
@@ -126,23 +133,26 @@ class Context {
     return this.chainLow === low && this.chainHigh === high;
   }
 
-  /** @param {number} at Where a hitrace_context starts in the shared memory. */
-  store(at) {
-    words[at] = this.chainLow;
-    words[at + 1] = this.chainHigh;
-    words[at + 2] = this.spanLow;
-    words[at + 3] = this.spanHigh;
-    words[at + 4] = this.traceLow;
-    words[at + 5] = this.traceHigh;
-    words[at + 6] = this.traceBits;
+  /**
+   * @param {number} at Where a hitrace_context starts in `target`.
+   * @param {Int32Array} target
+   */
+  store(at, target = words) {
+    target[at] = this.chainLow;
+    target[at + 1] = this.chainHigh;
+    target[at + 2] = this.spanLow;
+    target[at + 3] = this.spanHigh;
+    target[at + 4] = this.traceLow;
+    target[at + 5] = this.traceHigh;
+    target[at + 6] = this.traceBits;
   }
 }
 
-/** No chain. */
+/** No chain, and nothing else. A context that is not NONE can lack a chain too: ask `isValid`. */
 const NONE = perThread('none', () => new Context(new Int32Array(7), 0));
 
 /**
- * As the constructor, but all invalid contexts are NONE.
+ * As the constructor, but an invalid id gives NONE, unless there is a `local` to keep.
  *
  * @param {Int32Array} source
  * @param {number} at
@@ -150,7 +160,32 @@ const NONE = perThread('none', () => new Context(new Int32Array(7), 0));
  * @param {string} [tracestate]
  */
 function readContext(source, at, relative, tracestate) {
-  return source[at] === 0 ? NONE : new Context(source, at, relative, tracestate);
+  if (source[at] === 0) return withoutChain(relative ?? NONE);
+  return new Context(source, at, relative, tracestate);
 }
 
-module.exports = { Context, NONE, readContext, endLifetime };
+/** @param {Context} context */
+function withoutChain(context) {
+  if (context.local === undefined) return NONE;
+  return context.isValid ? deriveContext(NONE, undefined, context.local) : context;
+}
+
+const scratch = new Int32Array(7);
+
+/**
+ * A copy with the same id.
+ *
+ * @param {Context} context
+ * @param {import('./slices').Slice | undefined} slice
+ * @param {unknown} local
+ */
+function deriveContext(context, slice, local) {
+  context.store(0, scratch);
+  const copy = new Context(scratch, 0, context);
+  copy.lifetime = context.lifetime;
+  copy.slice = slice;
+  copy.local = local;
+  return copy;
+}
+
+module.exports = { Context, NONE, deriveContext, endLifetime, readContext, withoutChain };

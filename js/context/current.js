@@ -4,7 +4,7 @@
 // The shared memory is the truth: C may have changed it since JS last looked.
 
 const { addon } = require('../core/binding');
-const { NONE, readContext, endLifetime } = require('./context');
+const { NONE, endLifetime, readContext, withoutChain } = require('./context');
 const { perThread } = require('../support/per-thread');
 const { Action, request } = require('../core/requests');
 const shared = require('../core/shared');
@@ -48,7 +48,7 @@ function createCurrent() {
   function install(context, state) {
     const found = words[STATE];
     if ((found & HAS_ENDED) !== 0) applyEnds();
-    if (context.lifetime !== undefined && context.lifetime.hasEnded) context = NONE;
+    if (context.lifetime?.hasEnded === 1) context = withoutChain(context);
     if (context !== current || (found & CHANGED) !== 0) {
       context.store(CURRENT);
       current = context;

@@ -2,11 +2,10 @@
 
 // Converts between contexts and the HiTraceId objects that programs hold.
 
-const { NONE, readContext } = require('./context');
+const { Context, NONE } = require('./context');
 const { capture } = require('./current');
 const { Stamp } = require('../support/stamp');
 
-/** @typedef {import('./context').Context} Context */
 /** @typedef {import('../types/chain').HiTraceId} HiTraceId */
 
 const MAX_CHAIN_ID = 2n ** 60n - 1n;
@@ -110,7 +109,9 @@ function toContext(id) {
   scratch[4] = trace.traceLow;
   scratch[5] = trace.traceHigh;
   scratch[6] = trace.traceBits;
-  return readContext(scratch, 0, relative);
+  const context = new Context(scratch, 0, relative);
+  context.local = current.local;
+  return context;
 }
 
 module.exports = { ALL_FLAGS, flagsOf, isObject, toContext, toId };

@@ -13,6 +13,8 @@ const REQUEST = 18;
 const NAME = 19;
 const NUMBER = 20;
 const OPERAND = 22;
+const TURN = 30;
+const IS_LEFT_OVER = 31;
 
 const SPAN_DUE = 1;
 const UNRECORDED = 2;
@@ -44,6 +46,8 @@ module.exports = {
   REQUEST,
   NAME,
   OPERAND,
+  TURN,
+  IS_LEFT_OVER,
   SPAN_DUE,
   UNRECORDED,
   CHANGED,

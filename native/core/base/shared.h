@@ -32,6 +32,11 @@ struct hitrace__shared {
   uint32_t name;
   double number;
   hitrace_context operand;
+
+  /* Where V8 carries contexts: a number for the running callback. */
+  int32_t turn;
+  /* Whether the running callback was registered by a request that is over. */
+  int32_t is_left_over;
 };
 
 #endif

@@ -13,4 +13,7 @@ _Static_assert(offsetof(struct hitrace__shared, number) == 80,
 _Static_assert(offsetof(struct hitrace__shared, operand) == 88,
                "js/core/shared.js");
 
+_Static_assert(offsetof(struct hitrace__shared, turn) == 120,
+               "js/core/shared.js");
+
 _Thread_local struct hitrace__thread hitrace__this_thread;

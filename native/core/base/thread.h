@@ -9,6 +9,11 @@
 struct hitrace__thread {
   struct hitrace__shared shared;
   struct hitrace__writer *writer;
+  /* NULL unless V8 carries this thread's context; see core/id/frames.h. */
+  struct hitrace__frames *frames;
+  /* V8's word for the current frame, and what it held at the latest pull. */
+  const volatile uintptr_t *frame;
+  uintptr_t pulled_frame;
   struct hitrace__names *names;
   uint64_t random;
   uint64_t next_task_id;
@@ -24,6 +29,14 @@ static inline struct hitrace__thread *hitrace__self(void) {
    * registers the first time. */
   __asm__ volatile("" : "+r"(self) : : "memory");
   return self;
+}
+
+/* Whether an event may go under the latest CONTEXT record, with no look at the
+ * current id. */
+static inline bool hitrace__is_context_recorded(
+    const struct hitrace__thread *self) {
+  return !(self->shared.state & (HITRACE__SPAN_DUE | HITRACE__UNRECORDED)) &&
+         (self->frames == NULL || *self->frame == self->pulled_frame);
 }
 
 #endif

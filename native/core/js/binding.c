@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "core/app_event/app_event.h"
+#include "core/base/values_binding.h"
 #include "core/capture/control.h"
 #include "core/id/tracestate.h"
 #include "core/js/core_binding.h"
+#include "core/js/frames_binding.h"
 #include "core/log/log_binding.h"
 #include "core/napi/napi_binding.h"
 
@@ -16,9 +18,11 @@ static const struct {
     {"app event", &hitrace__app_event_table},
     {"control", &hitrace__control_table},
     {"core", &hitrace__core_table},
+    {"frames", &hitrace__frames_table},
     {"log", &hitrace__log_table},
     {"napi", &hitrace__napi_table},
     {"tracestate", &hitrace__tracestate_table},
+    {"values", &hitrace__values_table},
 };
 
 const void *hitrace__addon_binding(const char *name, int version) {

@@ -174,7 +174,7 @@ int hitrace__create_threadsafe_function(
 
 int hitrace__call_threadsafe_function(void *handle, void *data, int mode) {
   struct hitrace__thread *self = hitrace__self();
-  const bool needs_envelope = self->shared.current.id.valid &&
+  const bool needs_envelope = hitrace__pull(self)->id.valid &&
                               hitrace__address_find(&functions, handle) != NULL;
   struct envelope *envelope = needs_envelope ? malloc(sizeof *envelope) : NULL;
   if (envelope == NULL) {

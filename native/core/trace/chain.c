@@ -9,19 +9,33 @@
 #include "core/log/log.h"
 #include "core/trace/remote.h"
 
-void hitrace__chain_start(struct hitrace__thread *self,
-                          struct hitrace__text name, unsigned flags) {
+hitrace_context hitrace__chain_make(struct hitrace__thread *self,
+                                    struct hitrace__text name, unsigned flags) {
   const hitrace_context context = {
       .id = {.valid = HITRACE_ID_VALID,
              .chainId = hitrace__new_chain_id(self),
              .flags = flags}};
-  hitrace__set_current(self, &context);
-  self->shared.state |= HITRACE__UNSEEN;
-  if (flags & HITRACE_FLAG_NO_BE_INFO) return;
+  if (flags & HITRACE_FLAG_NO_BE_INFO) return context;
+  const hitrace_context outer = *hitrace__pull(self);
+  const uint32_t state = self->shared.state;
+  self->shared.current = context;
+  self->shared.state =
+      (state & HITRACE__ENDED) | HITRACE__CHANGED | HITRACE__UNRECORDED;
   name = hitrace__cut(name, HITRACE__MAX_NAME_SIZE);
-  hitrace__log_chain(HITRACE__LOG_INFO,
-                     HITRACE__BEGIN_WORDS "%.*s" HITRACE__FLAGS_WORDS "%02x.",
+  hitrace__log_chain(HITRACE__LOG_INFO, "HiTraceBegin name:%.*s flags:0x%02x.",
                      (int)name.size, name.data, flags);
+  self->shared.current = outer;
+  self->shared.state = state | HITRACE__UNRECORDED;
+  return context;
+}
+
+void hitrace__chain_start(struct hitrace__thread *self,
+                          struct hitrace__text name, unsigned flags) {
+  const hitrace_context context = hitrace__chain_make(self, name, flags);
+  hitrace__set_current(self, &context);
+  if (self->shared.state & HITRACE__CHANGED) {
+    self->shared.state |= HITRACE__UNSEEN;
+  }
 }
 
 static void link_to_inherited(struct hitrace__thread *self,
@@ -43,7 +57,7 @@ static void link_to_inherited(struct hitrace__thread *self,
 
 bool hitrace__chain_begin(struct hitrace__thread *self,
                           struct hitrace__text name, int flags) {
-  const hitrace_context outer = self->shared.current;
+  const hitrace_context outer = *hitrace__pull(self);
   const bool is_inherited = outer.trace_bits & HITRACE__TRACE_INHERITED;
   if ((unsigned)flags > HITRACE__ALL_FLAGS ||
       (outer.id.valid && !is_inherited)) {
@@ -75,7 +89,7 @@ static void tell_js_of_end(struct hitrace__shared *shared) {
 
 int hitrace_chain_end(const HiTraceId *id) {
   struct hitrace__thread *self = hitrace__self();
-  const HiTraceId current = self->shared.current.id;
+  const HiTraceId current = hitrace__pull(self)->id;
   if (!OH_HiTrace_IsIdValid(id)) {
     hitrace__log_chain(HITRACE__LOG_WARN, "HiTraceEnd failed: invalid end id.");
     return -EINVAL;
@@ -101,7 +115,7 @@ int hitrace_chain_end(const HiTraceId *id) {
 }
 
 void OH_HiTrace_EndChain(void) {
-  hitrace_chain_end(&hitrace__self()->shared.current.id);
+  hitrace_chain_end(&hitrace__pull(hitrace__self())->id);
 }
 
 HiTraceId OH_HiTrace_GetId(void) {

@@ -5,6 +5,10 @@
 #include "common/text.h"
 #include "core/base/thread.h"
 
+/* A new chain, whose begin is logged. The current id stays. */
+hitrace_context hitrace__chain_make(struct hitrace__thread *self,
+                                    struct hitrace__text name, unsigned flags);
+
 /* Makes a new chain current, whatever was before. `flags` is 0 to 127. */
 void hitrace__chain_start(struct hitrace__thread *self,
                           struct hitrace__text name, unsigned flags);

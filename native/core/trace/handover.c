@@ -56,6 +56,7 @@ static void link_run(struct hitrace__thread *self,
 
 struct hitrace__scope hitrace__scope_enter(struct hitrace__thread *self,
                                            const hitrace_context *context) {
+  hitrace__pull(self);
   const struct hitrace__scope scope = {.former = self->shared.current,
                                        .former_state = self->shared.state};
   hitrace__set_current(self, context);
@@ -75,8 +76,7 @@ void hitrace__scope_leave(struct hitrace__thread *self,
   if (scope->slice_file != 0 && scope->slice_file == present_file(self)) {
     OH_HiTrace_FinishTrace();
   }
-  hitrace__set_current(self, &scope->former);
-  self->shared.state |= scope->former_state & HITRACE__SPAN_DUE;
+  hitrace__restore_current(self, &scope->former, scope->former_state);
 }
 
 hitrace_handover hitrace_handover_submit(void) {

@@ -1,0 +1,66 @@
+'use strict';
+
+// Shared things belong to no request. A socket or an interval that a request happened to open
+// would keep its chain for ever, so their callbacks lose it once the request is over. What the
+// request leaves to finish by itself, such as a promise or a timeout, keeps it.
+
+const { deriveContext, withoutChain } = require('./context');
+
+/** @typedef {import('./context').Context} Context */
+/** @typedef {{ stage: number }} Request Shared by a request's contexts on this thread. */
+
+/** How surely a request is over. Each stage lets go of what the one before it does, and more. */
+const Stage = Object.freeze({
+  RUNNING: 0,
+  /** Its `run` returned no promise, so its callbacks may be at work. An addon's threads lose it. */
+  RETURNED: 1,
+  /** The promise of its `run` has settled. Sockets, pipes, ports and watchers lose it. */
+  SETTLED: 2,
+  /** It was answered, or its job is done. Intervals lose it. */
+  ANSWERED: 3,
+  /** Seen from a timeout that has fired since. A further one is a timer that sets itself again. */
+  OUTLIVED: 4,
+});
+
+/** @type {Request} */
+const OUTLIVED = { stage: Stage.OUTLIVED };
+
+/** @param {Context} context A new one, under which nothing has run. */
+function beginRequest(context) {
+  if (context.isValid) context.request = { stage: Stage.RUNNING };
+}
+
+/**
+ * @param {Context} context The one that beginRequest got.
+ * @param {number} stage
+ */
+function endRequest(context, stage = Stage.ANSWERED) {
+  const { request } = context;
+  if (request !== undefined && request.stage < stage) request.stage = stage;
+}
+
+/** @param {Context} context */
+const stageOf = (context) => context.request?.stage ?? Stage.RUNNING;
+
+/**
+ * @param {Context} context What a callback was registered under.
+ * @param {any} resource The async resource that calls it.
+ * @returns {Context} What it runs under.
+ */
+function contextForResource(context, resource) {
+  const stage = stageOf(context);
+  if (stage < Stage.SETTLED) return context;
+  if (resource._onTimeout === undefined) {
+    // Only a handle that can call back again and again has one of these.
+    const isShared = resource.onread ?? resource.onmessage ?? resource.onchange ?? resource.goaway;
+    const isPort = resource.postMessage ?? resource.onconnection;
+    return (isShared ?? isPort) === undefined ? context : withoutChain(context);
+  }
+  if (stage < Stage.ANSWERED) return context;
+  if (stage === Stage.OUTLIVED || resource._repeat) return withoutChain(context);
+  const copy = deriveContext(context, context.slice, context.local);
+  copy.request = OUTLIVED;
+  return copy;
+}
+
+module.exports = { Stage, beginRequest, contextForResource, endRequest, stageOf };

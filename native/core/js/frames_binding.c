@@ -1,0 +1,14 @@
+#include "core/js/frames_binding.h"
+
+#include "core/event/current.h"
+
+static void look(void) { hitrace__frames_look(hitrace__current); }
+
+const struct hitrace__frames_binding hitrace__frames_table = {
+    .attach = hitrace__frames_attach,
+    .verify = hitrace__frames_verify,
+    .detach = hitrace__frames_detach,
+    .set_root = hitrace__frames_set_root,
+    .look = look,
+    .refresh = hitrace__frames_refresh,
+};
