@@ -3,11 +3,13 @@
 // hiTraceMeter. With literal arguments the optimiser folds the checks away, so a
 // marker that is not recorded costs the test of the gate.
 
-const { callInSpan } = require('../context/current');
+const { deriveContext } = require('../context/context');
+const { callInSpan, capture } = require('../context/current');
 const { callInSlice, closeWithOutcome } = require('../context/outcome');
 const { Action, Field, request, requestNamed, requestWithFields } = require('../core/requests');
 const { words, number, gate, OPERAND } = require('../core/shared');
-const { SliceKind, openChild } = require('../context/slices');
+const { INERT_SLICE, hold, holdOwn, readAttributes } = require('./slice');
+const { SliceKind, nearestOpen, openChild, outermostOf } = require('../context/slices');
 const { warnOfArgument } = require('../support/warn');
 
 /** @typedef {typeof import('../types/meter')} Meter */
@@ -136,14 +138,48 @@ function finishAsyncTrace(level, name, taskId) {
   }
 }
 
-/** @type {Meter['trace']} */
-function trace(name, fn) {
-  if (typeof fn !== 'function') {
-    refuse('trace', 'fn', 'a function', fn);
-    return /** @type {any} */ (undefined);
-  }
+/**
+ * @param {string} call
+ * @param {string | undefined} name
+ * @param {unknown} attributes
+ */
+function openWith(call, name, attributes) {
+  const fields = attributes === undefined ? undefined : readAttributes(call, attributes);
+  return openChild(name ?? '', SliceKind.INTERNAL, fields);
+}
+
+/**
+ * A function in second place is `fn`, so surplus arguments do no harm.
+ *
+ * @param {string} name
+ * @param {any} second
+ * @param {any} [third]
+ */
+function trace(name, second, third) {
+  const hasAttributes = typeof second !== 'function' && third !== undefined;
+  const fn = hasAttributes ? third : second;
+  if (typeof fn !== 'function') return void refuse('trace', 'fn', 'a function', fn);
   if (!isText('trace', 'name', name) || gate[0] === 0) return fn();
-  return callInSlice(openChild(name ?? '', SliceKind.INTERNAL), callInSpan, fn, closeWithOutcome);
+  const slice = openWith('hiTraceMeter.trace', name, hasAttributes ? second : undefined);
+  const { context } = slice;
+  if (!context.isValid) slice.context = deriveContext(context, slice, context.local);
+  return callInSlice(slice, callInSpan, fn, closeWithOutcome);
+}
+
+/** @type {Meter['startSlice']} */
+function startSlice(name, attributes) {
+  if (!isText('startSlice', 'name', name) || gate[0] === 0) return INERT_SLICE;
+  return holdOwn(openWith('hiTraceMeter.startSlice', name, attributes));
+}
+
+/** @type {Meter['activeSlice']} */
+function activeSlice() {
+  return gate[0] === 0 ? INERT_SLICE : hold(nearestOpen(capture().slice));
+}
+
+/** @type {Meter['requestSlice']} */
+function requestSlice() {
+  return gate[0] === 0 ? INERT_SLICE : hold(outermostOf(capture()));
 }
 
 /** @type {Meter} */
@@ -157,6 +193,9 @@ const hiTraceMeter = {
   startAsyncTrace,
   finishAsyncTrace,
   trace,
+  startSlice,
+  activeSlice,
+  requestSlice,
   isTraceEnabled: () => gate[0] !== 0,
   registerTraceListener: (callback) => require('./listeners').registerTraceListener(callback),
   unregisterTraceListener: (index) => require('./listeners').unregisterTraceListener(index),

@@ -4,10 +4,13 @@
 // native/common/format.h.
 
 const { addon } = require('./binding');
+const { Field, clearFields, memory, putFields } = require('../support/fields');
 const { numberOfName, numberOfStart } = require('./names');
 const { words, REQUEST, NAME } = require('./shared');
 
-const { perform, performWith } = addon;
+const { perform } = addon;
+// The inert addon makes no function.
+const performWith = addon.createPerformWith(memory) ?? perform;
 
 const Action = Object.freeze({
   LOOK: 1,
@@ -20,6 +23,7 @@ const Action = Object.freeze({
   OPEN_IN: 8,
   CLOSE: 9,
   EXACT_COUNTER: 10,
+  ANNOTATE: 11,
   END: 16,
   BEGIN: 17,
   ASYNC_BEGIN: 18,
@@ -27,14 +31,7 @@ const Action = Object.freeze({
   COUNTER: 20,
 });
 
-const Field = Object.freeze({ CATEGORY: 1, ARGS: 2, ERROR: 4, RENAME: 5, CANCELLED: 9 });
-
-/**
- * Pairs of a Field or an attribute's name, and its value: a string or, for an
- * attribute, an integer. A pair whose value is undefined is left out. At most 16.
- *
- * @typedef {(string | number | undefined)[]} Fields
- */
+/** @typedef {import('../support/fields').Fields} Fields */
 
 /** @param {number} code An action, plus its flags << 8, plus its detail << 16. */
 function request(code) {
@@ -51,20 +48,33 @@ function requestNamed(code, name) {
   const numbered = (code & 0xff) === Action.ASYNC_BEGIN ? numberOfStart(name) : numberOfName(name);
   words[REQUEST] = code;
   words[NAME] = numbered;
-  if (numbered !== 0) perform();
+  if (numbered !== 0) return perform();
+  clearFields();
+  performWith(name);
+}
+
+/**
+ * Makes a request with the fields that have been laid out.
+ *
+ * @param {number} code
+ * @param {string} name
+ */
+function requestLaidOut(code, name) {
+  const numbered = name === '' ? 0 : numberOfName(name);
+  words[REQUEST] = code;
+  words[NAME] = numbered;
+  if (numbered !== 0 || name === '') performWith();
   else performWith(name);
 }
 
 /**
  * @param {number} code
  * @param {string} name
- * @param {Fields} fields
+ * @param {Fields} fields Few enough for one record.
  */
 function requestWithFields(code, name, fields) {
-  const numbered = numberOfName(name);
-  words[REQUEST] = code;
-  words[NAME] = numbered;
-  performWith(numbered !== 0 ? undefined : name, ...fields);
+  putFields(fields, 0);
+  requestLaidOut(code, name);
 }
 
-module.exports = { Action, Field, request, requestNamed, requestWithFields };
+module.exports = { Action, Field, request, requestLaidOut, requestNamed, requestWithFields };

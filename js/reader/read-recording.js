@@ -20,9 +20,22 @@ function toPath(dir) {
   });
 }
 
-/** @param {any} value */
-function reviveInteger(value) {
-  return typeof value === 'object' ? BigInt(value.bigint) : value;
+/**
+ * @param {any} value
+ * @returns {any}
+ */
+function reviveValue(value) {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(reviveValue);
+  return value.bigint === undefined ? Number(value.number) : BigInt(value.bigint);
+}
+
+/** @param {any} holder An event, or one of a slice's events or links. */
+function reviveTimeAndAttributes(holder) {
+  const { time, attributes } = holder;
+  if (time !== undefined) holder.time = BigInt(time);
+  if (attributes === undefined) return;
+  for (const key of Object.keys(attributes)) attributes[key] = reviveValue(attributes[key]);
 }
 
 /** @param {string} json */
@@ -43,18 +56,17 @@ function parseParams(json) {
  * @returns {RecordedEvent}
  */
 function revive(event, processes) {
-  const { chainId, taskId, value, attributes, params } = event;
-  event.time = BigInt(event.time);
+  const { chainId, taskId, value, params } = event;
+  reviveTimeAndAttributes(event);
+  event.events?.forEach(reviveTimeAndAttributes);
+  event.links?.forEach(reviveTimeAndAttributes);
   event.processKey = processes[event.processKey].key;
   event.chainId = BigInt(`0x${chainId}`);
-  if (taskId !== undefined) event.taskId = reviveInteger(taskId);
+  if (taskId !== undefined) event.taskId = reviveValue(taskId);
   if (value !== undefined) {
-    event.value = typeof value === 'string' ? Number(value) : reviveInteger(value);
+    event.value = typeof value === 'string' ? Number(value) : reviveValue(value);
   }
   if (params !== undefined) event.params = parseParams(params);
-  if (attributes !== undefined) {
-    for (const key of Object.keys(attributes)) attributes[key] = reviveInteger(attributes[key]);
-  }
   return event;
 }
 

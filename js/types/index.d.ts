@@ -4,4 +4,5 @@ export * as hiTraceChain from './chain';
 export * as hiTraceMeter from './meter';
 export * as recorder from './recorder';
 export { HiTraceFlag, HiTraceId } from './chain';
+export { Attributes, AttributeValue, Slice } from './meter';
 export * from './recording';

@@ -8,8 +8,38 @@ export enum HiTraceOutputLevel {
 
 export type TraceEventListener = (traceStatus: boolean) => void;
 
+/** An undefined or null value is left out. */
+export type AttributeValue = string | number | bigint | boolean | null | undefined;
+export type Attributes = Readonly<Record<string, AttributeValue>>;
+
+/** `Symbol.dispose`, where the compiler's library has it. */
+type DisposeKey = SymbolConstructor extends { readonly dispose: infer Key extends symbol }
+  ? Key
+  : never;
+
+/** No method throws. After the slice's end, none does anything. */
+export type Slice = { [Key in DisposeKey]: () => void } & {
+  /** It is in the file when the call returns. The last value wins. */
+  setAttribute(key: string, value: AttributeValue): Slice;
+  setAttributes(attributes: Attributes): Slice;
+  setName(name: string): Slice;
+  addEvent(name: string, attributes?: Attributes): Slice;
+  /** Marks it failed, with the error's type, message, stack and causes. It stays open. */
+  fail(errorOrMessage?: unknown): Slice;
+  /** Only the first call counts, and only on a slice from `startSlice`. */
+  end(): void;
+};
+
 /** Records a slice until `fn` returns or settles, marked failed if it throws or rejects. */
 export function trace<T>(name: string, fn: () => T): T;
+export function trace<T>(name: string, attributes: Attributes | undefined, fn: () => T): T;
+
+/** Begins a slice under the current one. It lasts until its `end()`, and is never current. */
+export function startSlice(name: string, attributes?: Attributes): Slice;
+/** The innermost open slice of `run`, `trace` or an incoming request around the caller. */
+export function activeSlice(): Slice;
+/** The outermost of those on this thread: the request itself. */
+export function requestSlice(): Slice;
 
 /** Opens an async slice. Its finish matches by name and task id. */
 export function startTrace(name: string, taskId: number): void;

@@ -1,3 +1,7 @@
+/** A bigint only for an integer past the safe range. Arrays come from OpenTelemetry's API. */
+export type RecordedValue = string | number | bigint | boolean;
+export type RecordedAttributes = Record<string, RecordedValue | (RecordedValue | null)[]>;
+
 /** What every recorded event has. It can be passed wherever a HiTraceId is taken. */
 export interface RecordedEventBase {
   /** A slice's or counter's name, a log line's tag, or an app event's name. */
@@ -28,7 +32,8 @@ export interface RecordedSliceEvent extends RecordedEventBase {
   sliceId?: string;
   /** On async slices. A bigint only past the safe range. */
   taskId?: number | bigint;
-  attributes?: Record<string, string | number | bigint>;
+  /** On a begin, those that it started with. On an end, the final ones. */
+  attributes?: RecordedAttributes;
 }
 
 export interface RecordedBegin extends RecordedSliceEvent {
@@ -41,13 +46,41 @@ export interface RecordedBegin extends RecordedSliceEvent {
   kind?: 'server' | 'client' | 'producer' | 'consumer';
 }
 
-/** Its `name` is the slice's final one, and its id is the one that was current at the end. */
-export interface RecordedEnd extends RecordedSliceEvent {
+/** All that was said about a slice. Its `name` is the final one. */
+export interface RecordedSliceState extends RecordedSliceEvent {
+  failed?: true;
+  error?: string;
+  /** The error's stack, and those of its causes. */
+  stack?: string;
+  events?: {
+    name: string;
+    time: bigint;
+    attributes?: RecordedAttributes;
+    droppedAttributes?: number;
+  }[];
+  links?: {
+    traceId: string;
+    sliceId: string;
+    attributes?: RecordedAttributes;
+    droppedAttributes?: number;
+  }[];
+  /** How many were past the slice's limits. */
+  dropped?: { attributes?: number; events?: number; links?: number };
+}
+
+/** Its id is the one that was current at the end. */
+export interface RecordedEnd extends RecordedSliceState {
   type: 'end' | 'asyncEnd';
   /** Nanoseconds since the begin. Missing if that was lost. */
   duration?: number;
-  failed?: true;
-  error?: string;
+  /** Why it was given up, which is no failure. */
+  cancelled?: string;
+}
+
+/** Stands in for the end of a slice that was annotated and never ended, as after a crash. */
+export interface RecordedAnnotation extends RecordedSliceState {
+  type: 'annotation';
+  sliceId: string;
 }
 
 export interface RecordedCounter extends RecordedEventBase {
@@ -88,6 +121,7 @@ export interface RecordedLink extends RecordedEventBase {
 export type RecordedEvent =
   | RecordedBegin
   | RecordedEnd
+  | RecordedAnnotation
   | RecordedCounter
   | RecordedLog
   | RecordedAppEvent
@@ -107,6 +141,8 @@ export interface RecordedProcess {
   service: string;
   /** OTEL_RESOURCE_ATTRIBUTES as the process had it, or empty. */
   resourceAttributes: string;
+  /** What carried the id through JavaScript. Missing for a C program. */
+  context?: 'v8' | 'hooks';
   /** `killed` covers a crash and exec. `failed` means that the file could not grow. */
   state: 'live' | 'exited' | 'stopped' | 'killed' | 'failed' | 'snapshot';
   /** Why it failed. */

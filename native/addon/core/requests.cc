@@ -1,6 +1,5 @@
 // The shared memory, and the calls that make the core act on it.
 #include <algorithm>
-#include <array>
 
 #include "addon/core/addon.h"
 #include "core/js/core_binding.h"
@@ -8,11 +7,9 @@
 namespace hitrace {
 namespace {
 
-constexpr size_t kMaxFields = 16;
 constexpr size_t kRoom = TextRoom(HITRACE__MAX_NAME_SIZE);
-// From format.h, which is C only.
-constexpr uint8_t kStringTag = 6;
-constexpr uint8_t kIntegerTag = 7;
+// A count of the bytes that follow it, and room for the largest request.
+constexpr size_t kFieldsSize = 16384;
 
 const hitrace__core_binding &Core() {
   static const auto &core = Binding<hitrace__core_binding>("core");
@@ -24,52 +21,39 @@ napi_value Perform(napi_env /*env*/, napi_callback_info /*info*/) {
   return nullptr;
 }
 
-struct FieldRoom {
-  char key[TextRoom(UINT8_MAX)];
-  char value[kRoom];
-};
-
-// `key` is a field's tag, or an attribute's name.
-hitrace__field ReadField(napi_env env, napi_value key, napi_value value,
-                         FieldRoom *room) {
-  hitrace__field field{
-      kStringTag, {}, ReadText(env, value, room->value, kRoom)};
-  uint32_t tag = 0;
-  int64_t integer = 0;
-  if (napi_get_value_uint32(env, key, &tag) == napi_ok) {
-    field.tag = static_cast<uint8_t>(tag);
-    return field;
-  }
-  if (field.value.data == nullptr) {
-    if (napi_get_value_int64(env, value, &integer) != napi_ok) return field;
-    memcpy(room->value, &integer, sizeof integer);
-    field.tag = kIntegerTag;
-    field.value = hitrace__text_at(room->value, sizeof integer);
-  }
-  field.key = ReadText(env, key, room->key, sizeof room->key);
-  return field;
+// What js/support/fields.js has left in `buffer`.
+hitrace__text FieldsIn(const void *buffer) {
+  uint32_t size = 0;
+  memcpy(&size, buffer, sizeof size);
+  return hitrace__text_at(static_cast<const char *>(buffer) + sizeof size,
+                          std::min<size_t>(size, kFieldsSize - sizeof size));
 }
 
-// performWith(name, key, value, key, value, ...)
+// performWith(name?), for a request with fields or a name that has no number.
 napi_value PerformWith(napi_env env, napi_callback_info info) {
-  std::array<napi_value, 1 + 2 * kMaxFields> arguments;
-  size_t count = 0;
-  napi_get_cb_info(env, info, &count, nullptr, nullptr, nullptr);
-  count = std::clamp<size_t>(count, 1, arguments.size());
-  const size_t field_count = (count - 1) / 2;
-  napi_get_cb_info(env, info, &count, arguments.data(), nullptr, nullptr);
-
-  char name_room[kRoom];
-  const size_t name_size = ReadText(env, arguments[0], name_room, kRoom).size;
-  std::array<FieldRoom, kMaxFields> rooms;
-  std::array<hitrace__field, kMaxFields> fields;
-  for (size_t index = 0; index < field_count; index++) {
-    fields[index] = ReadField(env, arguments[1 + 2 * index],
-                              arguments[2 + 2 * index], &rooms[index]);
-  }
-  Core().perform_with(hitrace__text_at(name_room, name_size), fields.data(),
-                      field_count);
+  size_t count = 1;
+  napi_value name = nullptr;
+  void *buffer = nullptr;
+  napi_get_cb_info(env, info, &count, &name, nullptr, &buffer);
+  char room[kRoom];
+  const size_t size = count != 0 ? ReadText(env, name, room, kRoom).size : 0;
+  Core().perform_with(hitrace__text_at(room, size), FieldsIn(buffer));
   return nullptr;
+}
+
+// createPerformWith(fields). The function keeps that ArrayBuffer alive. It is
+// the runtime's own, so this also works where external memory is refused.
+Napi::Value CreatePerformWith(const Napi::CallbackInfo &info) {
+  auto fields = info[0].As<Napi::ArrayBuffer>();
+  napi_value function = nullptr;
+  if (fields.ByteLength() != kFieldsSize ||
+      napi_create_function(info.Env(), "performWith", NAPI_AUTO_LENGTH,
+                           PerformWith, fields.Data(), &function) != napi_ok) {
+    return {};
+  }
+  Napi::Object result(info.Env(), function);
+  result.Set("fields", fields);
+  return result;
 }
 
 // defineName(text), for the number in `name`.
@@ -160,7 +144,7 @@ const Part part([](Napi::Env env, Napi::Object exports) {
   exports.Set("gate", Share(env, Core().gate, sizeof(uint32_t)));
   exports.Set("accessWord", Napi::Function::New<AccessWord>(env));
   ExportRaw(env, exports, "perform", Perform);
-  ExportRaw(env, exports, "performWith", PerformWith);
+  exports.Set("createPerformWith", Napi::Function::New<CreatePerformWith>(env));
   ExportRaw(env, exports, "writeTraceparent", WriteTraceparent);
   ExportRaw(env, exports, "defineName", DefineName);
   exports.Set("joinTraceparent", Napi::Function::New<JoinTraceparent>(env));

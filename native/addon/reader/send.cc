@@ -94,12 +94,16 @@ void Describe(void *context, const hitrace__process *process,
     const Napi::Value value = list.Get(i + 1);
     const std::string key = list.Get(i).ToString();
     const std::string text = value.ToString();
-    const hitrace__attribute attribute = {
-        {key.data(), key.size()},
-        value.IsNumber(),
-        {text.data(), text.size()},
-        value.IsNumber() ? value.As<Napi::Number>().Int64Value() : 0};
-    hitrace__put_attribute(out, &attribute);
+    if (value.IsNumber()) {
+      hitrace__put_integer_attribute(out, key.c_str(),
+                                     value.As<Napi::Number>().Int64Value());
+    } else {
+      hitrace__attribute attribute = {};
+      attribute.key = {key.data(), key.size()};
+      attribute.type = HITRACE__VALUE_STRING;
+      attribute.string = {text.data(), text.size()};
+      hitrace__put_attribute(out, &attribute);
+    }
   }
 }
 

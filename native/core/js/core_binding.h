@@ -2,17 +2,16 @@
 #ifndef HITRACE_CORE_CORE_BINDING_H
 #define HITRACE_CORE_CORE_BINDING_H
 
+#include "common/text.h"
 #include "core/base/shared.h"
 #include "core/capture/listeners.h"
-#include "core/record/field.h"
 
 struct hitrace__core_binding {
   /* The calling thread's. It lasts as long as the thread. */
   struct hitrace__shared *(*shared)(void);
   void *gate;
   void (*perform)(void);
-  void (*perform_with)(struct hitrace__text name,
-                       const struct hitrace__field *fields, size_t field_count);
+  void (*perform_with)(struct hitrace__text name, struct hitrace__text fields);
   void (*define_name)(struct hitrace__text text);
   bool (*traceparent_join)(struct hitrace__text text, hitrace_context *out);
   void (*traceparent_write)(const hitrace_context *span, uint64_t task_id,

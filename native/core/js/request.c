@@ -1,5 +1,6 @@
 #include "core/js/request.h"
 
+#include "common/annotation.h"
 #include "core/base/gate.h"
 #include "core/event/current.h"
 #include "core/id/ids.h"
@@ -9,6 +10,9 @@
 #include "core/trace/slice.h"
 
 #define TWO_TO_63 9223372036854775808.0
+
+/* js/support/fields.js puts no more into one request. */
+enum { MAX_FIELDS = HITRACE__MAX_ATTRIBUTES + 8 };
 
 /* Drops the fraction, saturates, and makes NaN 0. */
 static inline int64_t whole(double number) {
@@ -27,29 +31,15 @@ static inline uint64_t marker_value(unsigned type, double number,
   return value;
 }
 
-/* Starts a chain in `operand`. It is current only while its begin is logged. */
-static void start_aside(struct hitrace__thread *self, struct hitrace__text name,
-                        unsigned flags) {
-  struct hitrace__shared *shared = &self->shared;
-  const hitrace_context outer = shared->current;
-  const uint32_t state = shared->state;
-  hitrace__chain_start(self, name, flags);
-  shared->operand = shared->current;
-  shared->current = outer;
-  shared->state = state | HITRACE__UNRECORDED;
-}
-
 static void open_slice(struct hitrace__thread *self, unsigned action,
                        unsigned flags, struct hitrace__event *event) {
   hitrace_context *span = &self->shared.operand;
   bool owns_span = true;
-  if (action == HITRACE__OPEN_IN) {
-    if (!span->id.valid) start_aside(self, event->name, HITRACE__REQUEST_FLAGS);
-  } else if (action == HITRACE__OPEN_RUN && !self->shared.current.id.valid) {
-    start_aside(self, event->name, flags);
-  } else {
-    /* A span that is still due is skipped: nobody has seen it. */
-    *span = self->shared.current;
+  if (!span->id.valid && action != HITRACE__OPEN_CHILD) {
+    *span = hitrace__chain_make(
+        self, event->name,
+        action == HITRACE__OPEN_IN ? HITRACE__REQUEST_FLAGS : flags);
+  } else if (action != HITRACE__OPEN_IN) {
     owns_span = hitrace__descend(span);
     /* `begin` must fail inside `run`, whatever the environment held. */
     if (action == HITRACE__OPEN_RUN) {
@@ -98,6 +88,12 @@ static void dispatch(struct hitrace__thread *self,
       hitrace__slice_close(self, event, (uint64_t)whole(shared->number),
                            flags != 0);
       return;
+    case HITRACE__ANNOTATE:
+      event->context = &shared->operand;
+      event->type = (uint8_t)event->detail;
+      hitrace__slice_annotate(self, event, (uint64_t)whole(shared->number),
+                              flags != 0);
+      return;
     case HITRACE__EXACT_COUNTER:
       event->type = HITRACE__EVENT_COUNTER;
       memcpy(&event->value, &shared->operand, sizeof event->value);
@@ -112,11 +108,17 @@ static void dispatch(struct hitrace__thread *self,
 }
 
 void hitrace__perform_with(struct hitrace__text name,
-                           const struct hitrace__field *fields,
-                           size_t field_count) {
+                           struct hitrace__text fields) {
+  struct hitrace__field list[MAX_FIELDS];
+  struct hitrace__field *next = list;
+  while (next < list + MAX_FIELDS &&
+         hitrace__take_field(&fields, &next->tag, &next->key, &next->value)) {
+    next++;
+  }
   dispatch(hitrace__self(),
-           &(struct hitrace__event){
-               .name = name, .fields = fields, .field_count = field_count});
+           &(struct hitrace__event){.name = name,
+                                    .fields = list,
+                                    .field_count = (size_t)(next - list)});
 }
 
 static inline bool mark_quickly(const struct hitrace__thread *self) {
@@ -137,6 +139,6 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
 
 void hitrace__perform(void) {
   if (!mark_quickly(hitrace__self())) {
-    hitrace__perform_with(hitrace__text_at("", 0), NULL, 0);
+    dispatch(hitrace__self(), &(struct hitrace__event){.name = {"", 0}});
   }
 }

@@ -7,7 +7,7 @@
 #ifndef HITRACE_CORE_REQUEST_H
 #define HITRACE_CORE_REQUEST_H
 
-#include "core/record/field.h"
+#include "common/text.h"
 
 /* Besides these, an event type records that marker, with the level in `flags`
  * and the task id or count in `number`. */
@@ -24,7 +24,7 @@ enum hitrace__action {
   HITRACE__TRACEPOINT,
   /* These three open a slice of the kind in `detail`, and put its context in
    * `operand` and its task id in `number`. The current id stays.
-   * In a child of the current span, if there is one: */
+   * In a child of the span in `operand`, if there is one: */
   HITRACE__OPEN_CHILD,
   /* The same, but outside a chain it starts one with `flags`: */
   HITRACE__OPEN_RUN,
@@ -34,12 +34,16 @@ enum hitrace__action {
   HITRACE__CLOSE,
   /* A counter whose int64 is in the first word of `operand`. */
   HITRACE__EXACT_COUNTER,
+  /* For the slice of `operand` and `number`. `detail`: the type, of those in
+   * common/annotation.h. `flags`: 1 if it fails the slice. The name is that of
+   * a SLICE_EVENT; a STACK_PIECE takes the whole stack as its TEXT field. */
+  HITRACE__ANNOTATE,
 };
 
 /* For a request with a numbered name, or none, and no fields. */
 void hitrace__perform(void);
+/* `fields` are laid out as in the file, but can be past their limits. */
 void hitrace__perform_with(struct hitrace__text name,
-                           const struct hitrace__field *fields,
-                           size_t field_count);
+                           struct hitrace__text fields);
 
 #endif

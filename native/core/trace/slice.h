@@ -15,4 +15,11 @@ void hitrace__slice_close(struct hitrace__thread *self,
                           struct hitrace__event *event, uint64_t task_id,
                           bool has_failed);
 
+/* Records `event`, whose type (one of common/annotation.h), name, fields and
+ * context the caller has set. A STACK_PIECE has the whole stack as its one
+ * field, and becomes as many records as that takes. */
+void hitrace__slice_annotate(struct hitrace__thread *self,
+                             struct hitrace__event *event, uint64_t task_id,
+                             bool has_failed);
+
 #endif

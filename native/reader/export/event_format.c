@@ -2,6 +2,8 @@
  * of a batch is several times quicker than setting properties from an addon.
  * js/types/recording.d.ts has the fields. read-recording.js makes the bigints,
  * and the process key from the index of its file. */
+#include <math.h>
+
 #include "common/format.h"
 #include "reader/export/export.h"
 #include "reader/model/json.h"
@@ -13,23 +15,48 @@ static void put_integer(struct hitrace__output *out, int64_t value) {
   if (!safe) hitrace__put(out, "\"}");
 }
 
+static void put_real(struct hitrace__output *out, double value) {
+  if (!isfinite(value)) hitrace__put(out, "{\"number\":");
+  hitrace__json_double(out, value);
+  if (!isfinite(value)) hitrace__put_char(out, '}');
+}
+
+static void put_time(struct hitrace__output *out,
+                     const struct hitrace__slice *slice, int64_t time_ns,
+                     const void *wall_offset_ns) {
+  (void)slice;
+  hitrace__put(out, ",\"time\":\"");
+  hitrace__put_int(out, time_ns + *(const int64_t *)wall_offset_ns);
+  hitrace__put_char(out, '"');
+}
+
 static void put_slice(struct hitrace__output *out,
                       const struct hitrace__event *event,
-                      const struct hitrace__details *details) {
+                      const struct hitrace__details *details,
+                      const void *wall_offset_ns) {
+  const struct hitrace__json_numbers numbers = {put_integer, put_real, put_time,
+                                                wall_offset_ns};
   const struct hitrace__slice *slice = event->slice;
   if (slice != NULL) hitrace__json_slice_id(out, "sliceId", slice->id);
   if (event->type >= HITRACE__READ_ASYNC_BEGIN) {
     hitrace__json_key(out, "taskId");
     put_integer(out, event->value.integer);
   }
-  if (hitrace__closes_slice(event)) {
-    hitrace__json_int(out, "duration", slice->end_ns - slice->begin.time_ns);
-  }
-  if (event->failed) hitrace__put(out, ",\"failed\":true");
-  hitrace__json_text(out, "error", details->error);
   hitrace__json_text(out, "category", details->category);
   hitrace__json_text(out, "args", details->args);
-  hitrace__json_attributes(out, &event->fields, 1, put_integer);
+  if (!hitrace__closes_slice(event)) {
+    if (event->failed) hitrace__put(out, ",\"failed\":true");
+    hitrace__json_text(out, "error", details->error);
+    hitrace__json_text(out, "cancelled", details->cancelled);
+    hitrace__json_attributes(out, event->fields, &numbers);
+    return;
+  }
+  if (event->type != HITRACE__READ_NO_END) {
+    hitrace__json_int(out, "duration", slice->end_ns - slice->begin.time_ns);
+  }
+  if (slice->failed) hitrace__put(out, ",\"failed\":true");
+  hitrace__json_text(out, "error", slice->error);
+  hitrace__json_annotations_with(out, slice, &numbers);
 }
 
 static void put_counter(struct hitrace__output *out,
@@ -42,7 +69,7 @@ static void put_counter(struct hitrace__output *out,
   }
 }
 
-static void put_particulars(struct hitrace__output *out,
+static void put_particulars(const void *state, struct hitrace__output *out,
                             const struct hitrace__event *event) {
   const struct hitrace__details details = hitrace__event_details(event);
   switch (event->type) {
@@ -68,28 +95,36 @@ static void put_particulars(struct hitrace__output *out,
       }
       break;
     default:
-      put_slice(out, event, &details);
+      put_slice(out, event, &details, state);
   }
+}
+
+/* NULL for an event that is left out. An end tells of its slice's annotations,
+ * so they get an event of their own only if the slice has no end. */
+static const char *type_of(const struct hitrace__event *event) {
+  static const char *const types[] = {"end",      "begin",   "asyncBegin",
+                                      "asyncEnd", "counter", "log",
+                                      "appEvent"};
+  if (event->type == HITRACE__READ_NO_END) {
+    return event->slice->was_annotated ? "annotation" : NULL;
+  }
+  if (event->type == HITRACE__READ_LINK) {
+    return hitrace__kind_name(event) != NULL ? "link" : NULL;
+  }
+  return event->type < HITRACE__READ_LINK ? types[event->type] : NULL;
 }
 
 static void put_event(void *state, const struct hitrace__event *event,
                       struct hitrace__output *out) {
-  static const char *const types[] = {"end",      "begin",   "asyncBegin",
-                                      "asyncEnd", "counter", "log",
-                                      "appEvent", "link"};
+  const char *type = type_of(event);
   const char *kind = hitrace__kind_name(event);
-  if (event->type > HITRACE__READ_LINK ||
-      (event->type == HITRACE__READ_LINK && kind == NULL)) {
-    return;
-  }
+  if (type == NULL) return;
   hitrace__put(out, "{\"type\":\"");
-  hitrace__put(out, types[event->type]);
+  hitrace__put(out, type);
   hitrace__put_char(out, '"');
   hitrace__json_name(out, "name",
                      event->slice != NULL ? event->slice->name : event->name);
-  hitrace__put(out, ",\"time\":\"");
-  hitrace__put_int(out, event->time_ns + *(int64_t *)state);
-  hitrace__put_char(out, '"');
+  put_time(out, NULL, event->time_ns, state);
   hitrace__json_int(out, "pid", event->source->process->pid);
   hitrace__json_int(out, "tid", event->thread->tid);
   hitrace__json_int(out, "processKey", event->source->index);
@@ -104,7 +139,7 @@ static void put_event(void *state, const struct hitrace__event *event,
   hitrace__json_slice_id(out, "parentSliceId", event->parent_id);
   if (event->cut) hitrace__put(out, ",\"truncated\":true");
   if (kind != NULL) hitrace__json_name(out, "kind", hitrace__text_of(kind));
-  put_particulars(out, event);
+  put_particulars(state, out, event);
   hitrace__put(out, "},");
 }
 

@@ -22,6 +22,7 @@ struct line_start {
 
 struct state {
   struct line_start starts[CACHED_THREADS];
+  struct hitrace__output value; /* of an attribute, before it is escaped */
 };
 
 static void put_seconds(struct hitrace__output *out, int64_t time_ns,
@@ -105,7 +106,7 @@ static void put_name(struct hitrace__output *out,
 }
 
 /* Attributes join the custom arguments, in their key=value form. */
-static void put_arguments(struct hitrace__output *out,
+static void put_arguments(struct state *state, struct hitrace__output *out,
                           const struct hitrace__event *begin) {
   const struct hitrace__details details = hitrace__event_details(begin);
   struct hitrace__text fields = begin->fields;
@@ -124,8 +125,11 @@ static void put_arguments(struct hitrace__output *out,
     if (!first) hitrace__put_char(out, ',');
     hitrace__put_field(out, attribute.key);
     hitrace__put_char(out, '=');
-    if (attribute.is_integer) hitrace__put_int(out, attribute.integer);
-    hitrace__put_field(out, attribute.string);
+    state->value.size = 0;
+    hitrace__put_attribute_value(&state->value, &attribute);
+    hitrace__put_field(out,
+                       hitrace__text_at(state->value.data, state->value.size));
+    out->failed |= state->value.failed;
     more = hitrace__next_attribute(&fields, &attribute);
   }
 }
@@ -153,13 +157,14 @@ static void put_event(void *state, const struct hitrace__event *event,
   }
   hitrace__put_char(out, "DICM"[event->level]);
   hitrace__put_bytes(out, event->tracepoint ? "30" : "62", 2);
-  if (event->fields.size != 0 && !is_end) put_arguments(out, event);
+  if (event->fields.size != 0 && !is_end) put_arguments(state, out, event);
   hitrace__put_char(out, '\n');
 }
 
 static void release(void *state) {
   struct line_start *starts = ((struct state *)state)->starts;
   for (size_t i = 0; i < CACHED_THREADS; i++) free(starts[i].text.data);
+  free(((struct state *)state)->value.data);
 }
 
 const struct hitrace__format hitrace__text_format = {

@@ -28,13 +28,12 @@ static void put_slice(struct hitrace__output *out,
   }
   if (slice->failed) {
     write->flag(out, "failed");
-    write->text(out, "error", hitrace__event_details(end).error);
+    write->text(out, "error", slice->error);
   }
   const struct hitrace__details details = hitrace__event_details(begin);
   write->text(out, "category", details.category);
   write->text(out, "args", details.args);
-  const struct hitrace__text fields[] = {begin->fields, end->fields};
-  write->attributes(out, fields);
+  write->annotations(out, slice);
 }
 
 void hitrace__put_arguments(struct hitrace__output *out,

@@ -16,9 +16,9 @@ struct hitrace__argument_writer {
                    struct hitrace__trace_id id);
   void (*integer)(struct hitrace__output *out, const char *name, int64_t value);
   void (*flag)(struct hitrace__output *out, const char *name);
-  /* Those of a slice's begin and end, under the name "attributes". */
-  void (*attributes)(struct hitrace__output *out,
-                     const struct hitrace__text fields[2]);
+  /* Its attributes, events, links, stack and so on. */
+  void (*annotations)(struct hitrace__output *out,
+                      const struct hitrace__slice *slice);
 };
 
 /* For a log line, an app event, or the slice that `event` closes. */

@@ -1,106 +1,139 @@
 #include "reader/model/event.h"
 
-#include "common/format.h"
+#include <stdlib.h>
+
+#include "common/annotation.h"
 #include "common/log_fields.h"
 
-struct field {
-  uint8_t tag;
-  struct hitrace__text key, value;
-};
+_Static_assert(HITRACE__READ_STACK_PIECE ==
+                   HITRACE__EVENT_STACK_PIECE - HITRACE__FIRST_EVENT,
+               "decode.c");
 
-static bool take_field(struct hitrace__text *fields, struct field *field) {
-  struct hitrace__field_head head;
-  if (fields->size < sizeof head) return false;
-  memcpy(&head, fields->data, sizeof head);
-  const size_t size = sizeof head + head.key_size + head.value_size;
-  if (fields->size < size) return false;
-
-  const char *key = fields->data + sizeof head;
-  *field = (struct field){
-      head.tag, {key, head.key_size}, {key + head.key_size, head.value_size}};
-  fields->data += size;
-  fields->size -= size;
+bool hitrace__fields_are_whole(struct hitrace__text fields) {
+  uint8_t tag = 0;
+  struct hitrace__text key;
+  struct hitrace__text value;
+  while (fields.size != 0) {
+    if (!hitrace__take_field(&fields, &tag, &key, &value)) return false;
+  }
   return true;
 }
 
-bool hitrace__fields_are_whole(struct hitrace__text fields) {
-  struct field field;
-  while (fields.size != 0) {
-    if (!take_field(&fields, &field)) return false;
+static int64_t integer_in(struct hitrace__text value) {
+  int64_t integer = 0;
+  if (value.size == sizeof integer) memcpy(&integer, value.data, value.size);
+  return integer;
+}
+
+/* The 64 bits at `index` in a text of hex digits, or 0 if it has no such. */
+static uint64_t word_in(struct hitrace__text hex, size_t index) {
+  char digits[HITRACE__WORD_DIGITS + 1] = {0};
+  if (hex.size < (index + 1) * HITRACE__WORD_DIGITS) return 0;
+  memcpy(digits, hex.data + index * HITRACE__WORD_DIGITS, HITRACE__WORD_DIGITS);
+  return strtoull(digits, NULL, 16);
+}
+
+static void take_detail(struct hitrace__details *details, uint8_t tag,
+                        struct hitrace__text value) {
+  switch (tag) {
+    case HITRACE__FIELD_CATEGORY:
+      details->category = value;
+      break;
+    case HITRACE__FIELD_ARGS:
+      details->args = value;
+      break;
+    case HITRACE__FIELD_TEXT:
+      details->text = value;
+      break;
+    case HITRACE__FIELD_ERROR:
+      details->error = value;
+      break;
+    case HITRACE__FIELD_ERROR_TYPE:
+      details->error_type = value;
+      break;
+    case HITRACE__FIELD_CANCELLED:
+      details->cancelled = value;
+      break;
+    case HITRACE__FIELD_RENAME:
+      details->rename = value;
+      break;
+    case HITRACE__FIELD_OWN_NAME:
+      details->own_name = value;
+      break;
+    case HITRACE__FIELD_SCOPE:
+      details->scope = value;
+      break;
+    case HITRACE__FIELD_SCOPE_VERSION:
+      details->scope_version = value;
+      break;
+    case HITRACE__FIELD_OK:
+      details->is_ok = true;
+      break;
+    case HITRACE__FIELD_GIVEN_TIME:
+      details->given_ns = integer_in(value);
+      break;
+    case HITRACE__FIELD_PARENT_TASK:
+      details->parent_task = (uint64_t)integer_in(value);
+      break;
+    case HITRACE__FIELD_DROPPED:
+      details->dropped = (uint32_t)integer_in(value);
+      break;
+    case HITRACE__FIELD_FOREIGN_ID:
+      details->foreign_id = word_in(value, 0);
+      break;
+    case HITRACE__FIELD_LINKED:
+      details->trace.high = word_in(value, 0);
+      details->trace.low = word_in(value, 1);
+      details->linked_id = word_in(value, 2);
+      break;
+    case HITRACE__FIELD_TRACE_ID:
+      if (value.size != sizeof details->trace) break;
+      memcpy(&details->trace, value.data, sizeof details->trace);
+      break;
+    default:
+      break;
   }
-  return true;
 }
 
 struct hitrace__details hitrace__event_details(
     const struct hitrace__event *event) {
   struct hitrace__details details = {0};
   struct hitrace__text fields = event->fields;
-  struct field field;
-  while (take_field(&fields, &field)) {
-    switch (field.tag) {
-      case HITRACE__FIELD_CATEGORY:
-        details.category = field.value;
-        break;
-      case HITRACE__FIELD_ARGS:
-        details.args = field.value;
-        break;
-      case HITRACE__FIELD_TEXT:
-        details.text = field.value;
-        break;
-      case HITRACE__FIELD_ERROR:
-        details.error = field.value;
-        break;
-      case HITRACE__FIELD_CANCELLED:
-        details.cancelled = field.value;
-        break;
-      case HITRACE__FIELD_RENAME:
-        details.rename = field.value;
-        break;
-      case HITRACE__FIELD_TRACE_ID:
-        if (field.value.size != sizeof details.trace) break;
-        memcpy(&details.trace, field.value.data, sizeof details.trace);
-        break;
-      default:
-        break;
+  uint8_t tag = 0;
+  struct hitrace__text key;
+  struct hitrace__text value;
+  /* A bit for each key's size and last byte: equal keys have the same. */
+  uint64_t keys_seen = 0;
+  while (hitrace__take_field(&fields, &tag, &key, &value)) {
+    if (key.size == 0) {
+      take_detail(&details, tag, value);
+      continue;
     }
+    const size_t last = (uint8_t)key.data[key.size - 1];
+    const uint64_t bit = UINT64_C(1) << (key.size * 7 + last) % 64;
+    details.keys_may_repeat |= (keys_seen & bit) != 0;
+    keys_seen |= bit;
+    details.attribute_count++;
   }
   return details;
 }
 
-bool hitrace__next_attribute(struct hitrace__text *fields,
-                             struct hitrace__attribute *attribute) {
-  struct field field;
-  while (take_field(fields, &field)) {
-    *attribute = (struct hitrace__attribute){.key = field.key};
-    if (field.tag == HITRACE__FIELD_STRING) {
-      attribute->string = field.value;
-      return true;
-    }
-    if (field.tag == HITRACE__FIELD_INTEGER &&
-        field.value.size == sizeof attribute->integer) {
-      attribute->is_integer = true;
-      memcpy(&attribute->integer, field.value.data, field.value.size);
-      return true;
-    }
-  }
-  return false;
+bool hitrace__next_slice_event(struct hitrace__text *list,
+                               struct hitrace__slice_event *event) {
+  if (list->size < sizeof *event) return false;
+  memcpy(event, list->data, sizeof *event);
+  const size_t size = sizeof *event + event->name.size + event->attributes.size;
+  if (list->size < size) return false;
+  event->name.data = list->data + sizeof *event;
+  event->attributes.data = event->name.data + event->name.size;
+  *list = hitrace__text_at(list->data + size, list->size - size);
+  return true;
 }
 
 const char *hitrace__outcome_name(enum hitrace__outcome outcome) {
   static const char *const names[] = {"open", "ended", "running", "unfinished",
                                       "lost"};
   return names[outcome];
-}
-
-struct hitrace__attribute hitrace__find_attribute(
-    const struct hitrace__event *event, const char *key) {
-  struct hitrace__text fields = event->fields;
-  struct hitrace__attribute attribute;
-  while (hitrace__next_attribute(&fields, &attribute)) {
-    if (hitrace__text_equal(attribute.key, hitrace__text_of(key)))
-      return attribute;
-  }
-  return (struct hitrace__attribute){0};
 }
 
 void hitrace__put_trace_id(struct hitrace__output *out,
@@ -110,7 +143,7 @@ void hitrace__put_trace_id(struct hitrace__output *out,
 }
 
 struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice) {
-  return hitrace__find_attribute(&slice->begin, "url.path").string;
+  return hitrace__slice_attribute(slice, "url.path").string;
 }
 
 const char *hitrace__kind_name(const struct hitrace__event *event) {

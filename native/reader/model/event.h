@@ -9,6 +9,7 @@
 #include "common/log_escape.h"
 #include "common/text.h"
 #include "reader/base/output.h"
+#include "reader/model/attribute.h"
 #include "reader/model/process.h"
 
 enum hitrace__read_type {
@@ -20,6 +21,11 @@ enum hitrace__read_type {
   HITRACE__READ_LOG,
   HITRACE__READ_APP_EVENT,
   HITRACE__READ_LINK,
+  /* Those of common/annotation.h. The reader applies them to their slice. */
+  HITRACE__READ_ANNOTATION = 16,
+  HITRACE__READ_SLICE_EVENT,
+  HITRACE__READ_SLICE_LINK,
+  HITRACE__READ_STACK_PIECE,
   /* Not in the file: `slice` will get no end, and its `outcome` says why. So
    * every begin is followed by exactly one end or one of these. */
   HITRACE__READ_NO_END = UINT8_MAX,
@@ -80,13 +86,15 @@ struct hitrace__event {
   int64_t wall_ns; /* Unix time as the writer's clock had it; this can step */
   /* An end has the name of its begin, if that was found. */
   struct hitrace__text name;
-  struct hitrace__text fields; /* for the two functions below */
+  struct hitrace__text fields; /* for hitrace__event_details */
   /* The id that was current. That of an end can differ from its begin's. */
   struct hitrace__read_id id;
   const struct hitrace__source *source;
   const struct hitrace__thread *thread;
   /* For begins, ends and NO_END. NULL for an end whose begin is missing. */
   struct hitrace__slice *slice;
+  /* For annotations only: their slice, or NULL if it is not open. */
+  struct hitrace__slice *annotated;
   /* The id of the slice that this event, or its slice, belongs under, or 0.
    * That slice can have ended, be filtered out, or be in no file we have. */
   uint64_t parent_id;
@@ -110,18 +118,32 @@ enum hitrace__outcome {
 const char *hitrace__outcome_name(enum hitrace__outcome outcome);
 
 /* Stays in place, with its texts, from its begin until the call of
- * hitrace__reader_next after its end or NO_END. */
+ * hitrace__reader_next after its end or NO_END. The texts outside `begin` show
+ * its present state, so each is good only until the next event. */
 struct hitrace__slice {
   struct hitrace__event begin; /* has the parent, chain, thread and kind */
   uint64_t id;                 /* unique, not 0, and the same on every read */
   /* The chain's. Outside one, it is made from the outermost slice's id. */
   struct hitrace__trace_id trace;
-  struct hitrace__text name; /* the begin's, until the end renames it */
+  struct hitrace__text name;
+  struct hitrace__text attributes;    /* each key once; see attribute.h */
+  struct hitrace__text events, links; /* for hitrace__next_slice_event */
+  /* If it failed: such as "TypeError: boom", "TypeError", and a JS stack. */
+  struct hitrace__text error, error_type, stack;
+  struct hitrace__text cancel_reason;
+  /* Past the limits of common/annotation.h. */
+  struct {
+    uint32_t attributes, events, links;
+  } dropped;
   enum hitrace__outcome outcome;
   bool async;
   bool failed;
   /* Its owner or its client gave it up, which is no failure. */
   bool cancelled;
+  bool is_ok;         /* the app said so, through OpenTelemetry's API */
+  bool has_own_name;  /* the app renamed it */
+  bool was_annotated; /* between its begin and its end */
+  bool is_aside;      /* see HITRACE__SLICE_ASIDE */
   /* `begin.parent_id` came from a LINK_PARENT event. */
   bool remote_parent;
   /* Never before the begin. Without an end: how far we could follow it. */
@@ -134,7 +156,7 @@ struct hitrace__slice {
   union {
     uint64_t number;
     void *pointer;
-  } user[2];
+  } user[3];
 };
 
 /* The fields that an event has at most one of. Missing ones are empty. */
@@ -142,10 +164,17 @@ struct hitrace__details {
   struct hitrace__text category; /* or an app event's domain */
   struct hitrace__text args;
   struct hitrace__text text; /* a log message, or an app event's JSON */
-  struct hitrace__text error;
+  struct hitrace__text error, error_type;
   struct hitrace__text cancelled; /* the reason */
-  struct hitrace__text rename;
-  struct hitrace__trace_id trace; /* of LINK_FOLLOWS */
+  struct hitrace__text rename, own_name;
+  struct hitrace__text scope, scope_version;
+  struct hitrace__trace_id trace; /* of LINK_FOLLOWS, or of a slice's link */
+  uint64_t linked_id, foreign_id, parent_task;
+  int64_t given_ns;
+  uint32_t dropped;
+  uint32_t attribute_count;
+  bool keys_may_repeat;
+  bool is_ok;
 };
 
 bool hitrace__fields_are_whole(struct hitrace__text fields);
@@ -153,21 +182,37 @@ bool hitrace__fields_are_whole(struct hitrace__text fields);
 struct hitrace__details hitrace__event_details(
     const struct hitrace__event *event);
 
-struct hitrace__attribute {
-  struct hitrace__text key;
-  bool is_integer;
-  struct hitrace__text string;
-  int64_t integer;
+/* One of a slice's events or links. */
+struct hitrace__slice_event {
+  int64_t time_ns;
+  int64_t given_ns; /* the Unix time that the app gave it, or 0 */
+  struct hitrace__text name, attributes;
+  uint32_t dropped; /* attributes */
+  /* Where a link points. */
+  struct hitrace__trace_id trace;
+  uint64_t id;
 };
 
-/* Takes the next attribute off `*fields`, a copy of an event's. A slice has
- * those of its begin and of its end. */
-bool hitrace__next_attribute(struct hitrace__text *fields,
-                             struct hitrace__attribute *attribute);
+/* Takes the next off `*list`, a copy of a slice's `events` or `links`. */
+bool hitrace__next_slice_event(struct hitrace__text *list,
+                               struct hitrace__slice_event *event);
 
-/* The attribute of this event with that key, or an empty string. */
-struct hitrace__attribute hitrace__find_attribute(
-    const struct hitrace__event *event, const char *key);
+/* The attribute with that key, or one that is all zero. */
+static inline struct hitrace__attribute hitrace__slice_attribute(
+    const struct hitrace__slice *slice, const char *key) {
+  return hitrace__attribute_in(slice->attributes, hitrace__text_of(key));
+}
+
+static inline bool hitrace__has_dropped(const struct hitrace__slice *slice) {
+  return slice->dropped.attributes != 0 || slice->dropped.events != 0 ||
+         slice->dropped.links != 0;
+}
+
+/* As hitrace__slice_attribute, for what one event has. */
+static inline struct hitrace__attribute hitrace__find_attribute(
+    const struct hitrace__event *event, const char *key) {
+  return hitrace__attribute_in(event->fields, hitrace__text_of(key));
+}
 
 /* The `url.path` of an HTTP request's slice, or an empty text. */
 struct hitrace__text hitrace__request_path(const struct hitrace__slice *slice);
@@ -193,10 +238,18 @@ bool hitrace__is_chain_message(const struct hitrace__event *event);
 /* The name that a "HiTraceBegin" line gives its chain, or an empty text. */
 struct hitrace__text hitrace__begun_name(const struct hitrace__event *event);
 
-/* The id that an event counts under: for an end, that of its begin. */
+static inline bool hitrace__is_annotation(const struct hitrace__event *event) {
+  return event->type >= HITRACE__READ_ANNOTATION &&
+         event->type <= HITRACE__READ_STACK_PIECE;
+}
+
+/* The id that an event counts under: that of its slice's begin, if any. */
 static inline const struct hitrace__read_id *hitrace__event_id(
     const struct hitrace__event *event) {
-  return event->slice != NULL ? &event->slice->begin.id : &event->id;
+  if (event->slice != NULL) return &event->slice->begin.id;
+  return hitrace__is_annotation(event) && event->annotated != NULL
+             ? &event->annotated->begin.id
+             : &event->id;
 }
 
 /* True for the last event of a slice: its end, or NO_END. */

@@ -59,12 +59,29 @@ void hitrace__json_trace_id(struct hitrace__output *out, const char *key,
 /* A value alone. JSON has no NaN or infinity, so those become strings. */
 void hitrace__json_double(struct hitrace__output *out, double value);
 
-/* Writes "attributes", if any of the `count` events' fields has one. They get
- * an object of their own, so that no key can pass for one of ours. */
+/* How a format writes the numbers that JSON cannot hold. */
+struct hitrace__json_numbers {
+  void (*integer)(struct hitrace__output *out, int64_t value);
+  void (*real)(struct hitrace__output *out, double value);
+  /* Writes the member that says when one of the slice's events happened. */
+  void (*time)(struct hitrace__output *out, const struct hitrace__slice *slice,
+               int64_t time_ns, const void *context);
+  const void *context;
+};
+
+/* Writes "attributes", if `fields` has any. They get an object of their own,
+ * so that no key can pass for one of ours. `numbers` can be NULL. */
 void hitrace__json_attributes(struct hitrace__output *out,
-                              const struct hitrace__text *fields, size_t count,
-                              void (*put_integer)(struct hitrace__output *,
-                                                  int64_t));
+                              struct hitrace__text fields,
+                              const struct hitrace__json_numbers *numbers);
+
+/* Writes whichever of "attributes", "events", "links", "stack", "cancelled" and
+ * "dropped" the slice has. An event's "offsetNs" counts from the begin. */
+void hitrace__json_annotations(struct hitrace__output *out,
+                               const struct hitrace__slice *slice);
+void hitrace__json_annotations_with(
+    struct hitrace__output *out, const struct hitrace__slice *slice,
+    const struct hitrace__json_numbers *numbers);
 
 /* Opens an object in an array, after a comma if one is needed. */
 void hitrace__json_row(struct hitrace__output *out);

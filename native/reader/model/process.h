@@ -31,6 +31,7 @@ struct hitrace__process {
   const char *host;
   const char *service;
   const char *resource_attributes;
+  const char *context; /* what carried the id through JS: "v8", "hooks" or "" */
   /* Events up to this time can be missing, so the end of an async slice that
    * began by then can be too. INT64_MIN if nothing is missing. */
   int64_t lost_until_ns;
@@ -53,6 +54,8 @@ struct hitrace__source {
   enum hitrace__source_state state;
   int error; /* the errno, if FAILED */
   bool ring;
+  /* As the file has it, unchecked; see common/watch.h. Never NULL. */
+  const struct hitrace__death_note *death;
   int64_t started_ns;
   /* When it stopped, or when we looked if it is live. For a killed process,
    * the time of the latest event read so far. */

@@ -7,64 +7,6 @@
 enum { CLOCK_STEP_NS = 1000000, SAMPLED = 0x01, OFFSET_BITS = 16 };
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
-static size_t at_most(size_t size, size_t limit) {
-  return size < limit ? size : limit;
-}
-
-void hitrace__put_attribute(struct hitrace__output *out,
-                            const struct hitrace__attribute *attribute) {
-  const bool is_integer = attribute->is_integer;
-  const struct hitrace__field_head head = {
-      .tag = is_integer ? HITRACE__FIELD_INTEGER : HITRACE__FIELD_STRING,
-      .key_size = (uint8_t)at_most(attribute->key.size, UINT8_MAX),
-      .value_size = (uint16_t)at_most(
-          is_integer ? sizeof attribute->integer : attribute->string.size,
-          UINT16_MAX),
-  };
-  hitrace__put_bytes(out, &head, sizeof head);
-  hitrace__put_bytes(out, attribute->key.data, head.key_size);
-  hitrace__put_bytes(
-      out,
-      is_integer ? (const char *)&attribute->integer : attribute->string.data,
-      head.value_size);
-}
-
-static void put_string(struct hitrace__output *out, const char *key,
-                       struct hitrace__text value) {
-  if (value.size == 0) return;
-  hitrace__put_attribute(out, &(struct hitrace__attribute){
-                                  .key = hitrace__text_of(key),
-                                  .string = value,
-                              });
-}
-
-static void put_integer(struct hitrace__output *out, const char *key,
-                        int64_t value) {
-  hitrace__put_attribute(out, &(struct hitrace__attribute){
-                                  .key = hitrace__text_of(key),
-                                  .is_integer = true,
-                                  .integer = value,
-                              });
-}
-
-static bool has_key(struct hitrace__text fields, struct hitrace__text key) {
-  struct hitrace__attribute attribute;
-  while (hitrace__next_attribute(&fields, &attribute)) {
-    if (hitrace__text_equal(attribute.key, key)) return true;
-  }
-  return false;
-}
-
-/* Keys must be unique, so one that `later` has too is left to it. */
-static void put_recorded(struct hitrace__output *out,
-                         struct hitrace__text fields,
-                         struct hitrace__text later) {
-  struct hitrace__attribute attribute;
-  while (hitrace__next_attribute(&fields, &attribute)) {
-    if (!has_key(later, attribute.key)) hitrace__put_attribute(out, &attribute);
-  }
-}
-
 /* OpenTelemetry requires it of a client. The app records only its parts. */
 static void put_full_url(struct hitrace__output *out,
                          const struct hitrace__slice *slice) {
@@ -91,7 +33,7 @@ static void put_full_url(struct hitrace__output *out,
   if (path.size != 0 && path.data[0] == '/')
     hitrace__put_bytes(&url, path.data, path.size);
   if (url.data != NULL) {
-    put_string(out, "url.full", (struct hitrace__text){url.data, url.size});
+    hitrace__put_string_attribute(out, "url.full", (struct hitrace__text){url.data, url.size});
   }
   out->failed |= url.failed;
   free(url.data);
@@ -99,8 +41,8 @@ static void put_full_url(struct hitrace__output *out,
 
 static void put_thread(struct hitrace__output *out,
                        const struct hitrace__thread *thread) {
-  put_integer(out, "thread.id", thread->tid);
-  put_string(out, "thread.name", hitrace__text_of(thread->name));
+  hitrace__put_integer_attribute(out, "thread.id", thread->tid);
+  hitrace__put_string_attribute(out, "thread.name", hitrace__text_of(thread->name));
 }
 
 /* The timeline keeps children inside their parents to the nanosecond. But once
@@ -168,7 +110,7 @@ static uint8_t kind_of(const struct hitrace__slice *slice) {
 }
 
 static struct hitrace__text error_of(const struct hitrace__event *end) {
-  if (end->slice->failed) return hitrace__event_details(end).error;
+  if (end->slice->failed) return end->slice->error;
   return hitrace__text_of(hitrace__slice_went_wrong(end->slice)
                               ? "unfinished: its thread or process ended first"
                               : "");
@@ -180,14 +122,13 @@ struct hitrace__span *hitrace__span_of_slice(struct hitrace__span_maker *maker,
   const struct hitrace__event *begin = &slice->begin;
   const struct hitrace__details details = hitrace__event_details(begin);
   struct hitrace__output *out = &maker->attributes;
-  put_recorded(out, begin->fields, end->fields);
-  put_recorded(out, end->fields, (struct hitrace__text){0});
+  hitrace__put_bytes(out, slice->attributes.data, slice->attributes.size);
   if (kind_of(slice) == HITRACE__SLICE_CLIENT) put_full_url(out, slice);
   put_thread(out, begin->thread);
-  put_string(out, "hitrace.category", details.category);
-  put_string(out, "hitrace.args", details.args);
+  hitrace__put_string_attribute(out, "hitrace.category", details.category);
+  hitrace__put_string_attribute(out, "hitrace.args", details.args);
   if (slice->outcome != HITRACE__OUTCOME_ENDED) {
-    put_string(out, "hitrace.outcome",
+    hitrace__put_string_attribute(out, "hitrace.outcome",
                hitrace__text_of(hitrace__outcome_name(slice->outcome)));
   }
   struct hitrace__span *span =
@@ -222,13 +163,13 @@ struct hitrace__span *hitrace__note_of(struct hitrace__span_maker *maker,
   struct hitrace__output *out = &maker->attributes;
   const bool is_log = event->type == HITRACE__READ_LOG;
   if (is_log) {
-    put_string(out, "hitrace.log.level", hitrace__text_of(level_name(event)));
-    put_string(out, "hitrace.log.tag", event->name);
-    put_integer(out, "hitrace.log.domain", event->value.integer);
+    hitrace__put_string_attribute(out, "hitrace.log.level", hitrace__text_of(level_name(event)));
+    hitrace__put_string_attribute(out, "hitrace.log.tag", event->name);
+    hitrace__put_integer_attribute(out, "hitrace.log.domain", event->value.integer);
   } else {
-    put_string(out, "hitrace.event.domain", details.category);
-    put_integer(out, "hitrace.event.type", event->value.integer);
-    put_string(out, "hitrace.event.params", details.text);
+    hitrace__put_string_attribute(out, "hitrace.event.domain", details.category);
+    hitrace__put_integer_attribute(out, "hitrace.event.type", event->value.integer);
+    hitrace__put_string_attribute(out, "hitrace.event.params", details.text);
   }
   struct hitrace__span *note =
       new_span(maker, event, is_log ? details.text : event->name,

@@ -60,10 +60,6 @@ uint64_t hitrace__note_id(const struct hitrace__event *event);
 /* It failed, or its thread or process died in the middle of it. */
 bool hitrace__slice_went_wrong(const struct hitrace__slice *slice);
 
-/* Writes an attribute as hitrace__next_attribute reads it. */
-void hitrace__put_attribute(struct hitrace__output *out,
-                            const struct hitrace__attribute *attribute);
-
 /* A span must not change while it is in a list. */
 void hitrace__span_push(struct hitrace__span_list *list,
                         struct hitrace__span *span);

@@ -3,7 +3,7 @@
 #define HITRACE_READER_SLICE_LIST_H
 
 #include "reader/base/map.h"
-#include "reader/model/event.h"
+#include "reader/model/annotations.h"
 
 /* Each list is a ring, known by a pointer to its newest slice. */
 enum slice_list {
@@ -19,6 +19,7 @@ struct slice {
   struct {
     struct slice *older, *newer;
   } links[LIST_COUNT];
+  struct hitrace__annotations *annotations;
   uint64_t order; /* counts begins from 1 */
   struct slice **process_list;
   struct slice **stack;      /* if sync */

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "common/format.h"
+#include "common/annotation.h"
 #include "common/slice_id.h"
 
-enum { MAX_OPEN_TEXT_BYTES = 32 << 20, OFFSET_BITS = 16 };
+enum { MAX_OPEN_TEXT_BYTES = 64 << 20, OFFSET_BITS = 16 };
 
 void hitrace__slices_init(struct hitrace__slices *slices, bool find_parents) {
   *slices = (struct hitrace__slices){.find_parents = find_parents};
@@ -24,6 +24,7 @@ void hitrace__slices_release(struct hitrace__slices *slices) {
   slices->count--;
   slices->text_bytes -= text_bytes_of(&slice->info.begin);
   slices->closed = NULL;
+  hitrace__annotations_release(&slices->annotations, slice->annotations);
   free(slice);
 }
 
@@ -32,13 +33,14 @@ void hitrace__slices_free(struct hitrace__slices *slices) {
     slices->closed = slices->all;
     hitrace__slices_release(slices);
   }
+  hitrace__annotation_pool_free(&slices->annotations);
   hitrace__map_free(&slices->async);
   hitrace__spans_free(&slices->spans);
 }
 
 bool hitrace__slices_over_limit(const struct hitrace__slices *slices) {
   return slices->count > HITRACE__MAX_OPEN_SLICES ||
-         slices->text_bytes > MAX_OPEN_TEXT_BYTES;
+         slices->text_bytes + slices->annotations.bytes > MAX_OPEN_TEXT_BYTES;
 }
 
 static struct hitrace__key match_of(const struct hitrace__event *event) {
@@ -53,8 +55,10 @@ static struct hitrace__key match_of(const struct hitrace__event *event) {
 
 static uint64_t id_of(const struct hitrace__event *begin, bool async) {
   if (async && begin->own_task && !begin->tracepoint) {
-    return hitrace__slice_id(begin->source->process->key, begin->value.bits,
-                             begin->id.span);
+    const uint64_t key = begin->source->process->key;
+    return begin->id.valid
+               ? hitrace__slice_id(key, begin->value.bits, begin->id.span)
+               : hitrace__chainless_slice_id(key, begin->value.bits);
   }
   const uint64_t place = begin->sequence << OFFSET_BITS | begin->offset;
   const uint64_t id = hitrace__mix(hitrace__mix(begin->source->key) ^ place);
@@ -71,12 +75,15 @@ static struct slice *new_slice(struct hitrace__slices *slices,
   struct slice *slice = malloc(sizeof *slice + text_bytes_of(event));
   if (slice == NULL) return NULL;
   const bool async = event->type == HITRACE__READ_ASYNC_BEGIN;
+  const bool is_aside = async && (event->detail & HITRACE__SLICE_ASIDE) != 0;
+  if (is_aside) event->detail -= HITRACE__SLICE_ASIDE;
   event->slice = &slice->info;
   *slice = (struct slice){
       .info = {.begin = *event,
                .id = id_of(event, async),
                .trace = event->id.trace,
                .async = async,
+               .is_aside = is_aside,
                .end_ns = event->time_ns},
       .order = ++slices->begun,
   };
@@ -90,22 +97,74 @@ static struct slice *new_slice(struct hitrace__slices *slices,
   return slice;
 }
 
+static struct slice *find_async(const struct hitrace__slices *slices,
+                                struct hitrace__key key) {
+  struct slice **matching = hitrace__map_get(&slices->async, key.a, key.b);
+  return matching != NULL ? *matching : NULL;
+}
+
+static bool annotate(struct hitrace__slices *slices, struct slice *slice,
+                     const struct hitrace__event *event) {
+  return (event->fields.size == 0 && !event->failed &&
+          !hitrace__is_annotation(event)) ||
+         hitrace__annotate(&slices->annotations, &slice->annotations,
+                           &slice->info, event);
+}
+
+/* Outside a chain no span leads to a parent, so a begin can name it. Returns
+ * that slice if it is open, and began after the sync slice `outer`. */
+static const struct slice *named_parent(const struct hitrace__slices *slices,
+                                        const struct hitrace__event *begin,
+                                        uint64_t task_id,
+                                        const struct slice *outer) {
+  if (task_id == 0 || begin->id.valid) return NULL;
+  const struct slice *parent =
+      find_async(slices, (struct hitrace__key){match_of(begin).a, task_id});
+  return parent != NULL && (outer == NULL || parent->order > outer->order)
+             ? parent
+             : NULL;
+}
+
+static bool place_slice(struct hitrace__slices *slices, struct slice *slice,
+                        const struct slice *stack) {
+  struct hitrace__slice *info = &slice->info;
+  struct hitrace__event *begin = &info->begin;
+  const struct slice *outer =
+      begin->id.valid ? NULL : hitrace__enclosing(stack, &begin->id);
+  const struct slice *parent = NULL;
+  if (begin->own_task && begin->fields.size != 0) {
+    const struct hitrace__details details = hitrace__event_details(begin);
+    if (details.foreign_id != 0) info->id = details.foreign_id;
+    parent = named_parent(slices, begin, details.parent_task, outer);
+  }
+  if (parent != NULL) outer = parent;
+  if (!begin->id.valid) {
+    info->trace = outer != NULL ? outer->info.trace
+                                : (struct hitrace__trace_id){
+                                      hitrace__mix(info->id), info->id};
+  }
+  if (!slices->find_parents) return true;
+  if (!hitrace__spans_open(&slices->spans, slice, stack)) return false;
+  if (parent != NULL) begin->parent_id = parent->info.id;
+  /* The copy of another tracer's root span joins that trace through itself. */
+  if (begin->parent_id == info->id) {
+    begin->parent_id = 0;
+    info->remote_parent = false;
+  }
+  return true;
+}
+
 static bool open_slice(struct hitrace__slices *slices,
                        struct hitrace__event *event, struct slice **stack,
                        struct slice **process_list) {
   struct slice *slice = new_slice(slices, event);
   if (slice == NULL) return false;
   struct hitrace__slice *info = &slice->info;
-  if (!event->id.valid) {
-    const struct slice *outer = hitrace__enclosing(*stack, &event->id);
-    info->trace = outer != NULL ? outer->info.trace
-                                : (struct hitrace__trace_id){
-                                      hitrace__mix(info->id), info->id};
+  if (!place_slice(slices, slice, *stack) ||
+      !annotate(slices, slice, &info->begin)) {
+    return false;
   }
-  if (slices->find_parents) {
-    if (!hitrace__spans_open(&slices->spans, slice, *stack)) return false;
-    event->parent_id = info->begin.parent_id;
-  }
+  event->parent_id = info->begin.parent_id;
 
   slice->process_list = process_list;
   hitrace__link(process_list, slice, LIST_PROCESS);
@@ -142,26 +201,27 @@ static void close_slice(struct hitrace__slices *slices, struct slice *slice,
   }
 }
 
-static struct slice *find_async(const struct hitrace__slices *slices,
-                                const struct hitrace__event *end) {
-  const struct hitrace__key key = match_of(end);
-  struct slice **matching = hitrace__map_get(&slices->async, key.a, key.b);
-  return matching != NULL ? *matching : NULL;
-}
-
-static void end_slice(struct hitrace__slices *slices, struct slice *slice,
+static bool end_slice(struct hitrace__slices *slices, struct slice *slice,
                       struct hitrace__event *end) {
+  if (slice == NULL) return true;
   close_slice(slices, slice, HITRACE__OUTCOME_ENDED, end->time_ns);
   slices->closed = slice;
-  slice->info.failed = end->failed;
-  if (end->fields.size != 0) {
-    const struct hitrace__details details = hitrace__event_details(end);
-    if (details.rename.size != 0) slice->info.name = details.rename;
-    slice->info.cancelled = details.cancelled.size != 0;
-  }
   end->slice = &slice->info;
   end->name = slice->info.begin.name;
   end->parent_id = slice->info.begin.parent_id;
+  const bool has_memory = annotate(slices, slice, end);
+  end->failed = slice->info.failed;
+  return has_memory;
+}
+
+static bool take_annotation(struct hitrace__slices *slices,
+                            struct hitrace__event *event) {
+  struct slice *slice = find_async(slices, match_of(event));
+  event->annotated = slice != NULL ? &slice->info : NULL;
+  if (slice == NULL) return true;
+  event->parent_id = slice->info.id;
+  slice->info.was_annotated = true;
+  return annotate(slices, slice, event);
 }
 
 bool hitrace__slices_note(struct hitrace__slices *slices,
@@ -178,23 +238,19 @@ bool hitrace__slices_take(struct hitrace__slices *slices,
       !hitrace__spans_forget_old(&slices->spans, slices->all)) {
     return false;
   }
-  struct slice *ended = NULL;
+  if (hitrace__is_annotation(event)) return take_annotation(slices, event);
   switch (event->type) {
     case HITRACE__READ_BEGIN:
     case HITRACE__READ_ASYNC_BEGIN:
       return open_slice(slices, event, stack, process_list);
     case HITRACE__READ_END:
-      ended = *stack;
-      break;
+      return end_slice(slices, *stack, event);
     case HITRACE__READ_ASYNC_END:
-      ended = find_async(slices, event);
-      break;
+      return end_slice(slices, find_async(slices, match_of(event)), event);
     default:
       return !slices->find_parents ||
              hitrace__spans_place(&slices->spans, event, *stack, slices->begun);
   }
-  if (ended != NULL) end_slice(slices, ended, event);
-  return true;
 }
 
 void hitrace__slices_give_up(struct hitrace__slices *slices,

@@ -10,6 +10,7 @@ struct hitrace__slices {
   struct slice *closed;      /* by the latest event, which still shows it */
   struct hitrace__map async; /* to the newest struct slice * that matches */
   size_t count, text_bytes;
+  struct hitrace__annotation_pool annotations;
   uint64_t begun;
   bool find_parents;
   struct hitrace__spans spans;

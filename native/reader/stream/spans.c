@@ -251,7 +251,7 @@ bool hitrace__spans_open(struct hitrace__spans *spans, struct slice *slice,
   struct span *span =
       enter(spans, begin, begin->owns_span, slice->order - 1, &slice->span);
   if (span == NULL) return false;
-  slice->in_span = true;
+  slice->in_span = !slice->info.is_aside;
   slice->is_owner = begin->owns_span && !span->owner_open;
 
   /* Owners that take turns in one span are siblings. */
@@ -260,6 +260,7 @@ bool hitrace__spans_open(struct hitrace__spans *spans, struct slice *slice,
   begin->parent_id = choose(spans, span, anchor, begin, stack);
   slice->info.remote_parent = span->linked && begin->parent_id == anchor.id;
 
+  if (slice->info.is_aside) return true;
   if (!slice->is_owner) {
     hitrace__link(&span->open, slice, LIST_SPAN);
     return true;

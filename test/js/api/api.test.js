@@ -316,7 +316,7 @@ describe('bad arguments', () => {
       console.log(calls);
     };
     const { stdout } = await recordedScript(program, { stdio: ['ignore', 'pipe', 'ignore'] });
-    assert.equal(stdout, '28\n');
+    assert.equal(stdout, '31\n');
   });
 
   it('make set-up calls throw errors with a code', () => {
