@@ -1,11 +1,10 @@
 'use strict';
 
-// hiTraceChain. Loading it installs the async hooks.
+// hiTraceChain. Once it is loaded, ids follow callbacks and promises.
 
-require('../context/hooks');
 const { addon } = require('../core/binding');
 const { NONE, readContext, withoutChain } = require('../context/context');
-const { callUnder, capture, look, set } = require('../context/current');
+const { callUnder, capture, followCallbacks, look, set } = require('../context/current');
 const { ALL_FLAGS, flagsOf, isObject, toContext, toId } = require('../context/ids');
 const { callInSlice, closeWithOutcome } = require('../context/outcome');
 const { Action, request, requestNamed } = require('../core/requests');
@@ -14,6 +13,8 @@ const { openRun } = require('../context/slices');
 const { warnOfArgument } = require('../support/warn');
 
 /** @typedef {typeof import('../types/chain')} Chain */
+
+followCallbacks();
 
 const HiTraceFlag = Object.freeze({
   DEFAULT: 0,

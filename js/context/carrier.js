@@ -8,9 +8,26 @@ const { NONE } = require('./context');
 const { capture } = require('./current');
 const { isObject, toId } = require('./ids');
 const { joinTraceparent } = require('./slices');
-const { warnOfArgument } = require('../support/warn');
+const { listSetting, setting } = require('../support/settings');
+const { warnOfArgument, warnOnce } = require('../support/warn');
 
 /** @typedef {typeof import('../types/chain')} Chain */
+
+/** The values of OTEL_PROPAGATORS that OpenTelemetry specifies. */
+const PROPAGATORS = 'tracecontext baggage b3 b3multi jaeger xray ottrace none'.split(' ');
+
+function readPropagation() {
+  if (setting('OTEL_SDK_DISABLED')?.toLowerCase() === 'true') return false;
+  const variable = 'OTEL_PROPAGATORS';
+  const names = listSetting(variable).map((name) => name.toLowerCase());
+  if (names.length === 0 || names.includes('tracecontext')) return !names.includes('none');
+  if (names.some((name) => PROPAGATORS.includes(name))) return false;
+  warnOnce(variable, `ignoring ${variable}=${names}: expected tracecontext or none among them`);
+  return true;
+}
+
+/** Whether W3C headers are read and written at all. */
+const usesHeaders = readPropagation();
 
 /**
  * @param {unknown} tracestate
@@ -26,7 +43,7 @@ function checkTracestate(tracestate) {
  * @returns A new child span of the sender's, or NONE if `traceparent` is absent or malformed.
  */
 function joinSender(traceparent, tracestate) {
-  if (typeof traceparent !== 'string') return NONE;
+  if (typeof traceparent !== 'string' || !usesHeaders) return NONE;
   return joinTraceparent(traceparent, checkTracestate(tracestate));
 }
 
@@ -85,7 +102,7 @@ function inject(carrier) {
     warnOfArgument('hiTraceChain.inject', 'carrier', 'an object', carrier);
     return carrier;
   }
-  const traceparent = addon.formatTraceparent();
+  const traceparent = usesHeaders ? addon.formatTraceparent() : undefined;
   if (traceparent === undefined) return carrier;
   try {
     replace(carrier, 'traceparent', traceparent);
@@ -111,4 +128,4 @@ function extract(carrier) {
   return toId(NONE);
 }
 
-module.exports = { checkTracestate, extract, inject, joinSender };
+module.exports = { checkTracestate, extract, inject, joinSender, usesHeaders };

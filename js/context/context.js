@@ -1,10 +1,10 @@
 'use strict';
 
 // A Context is an immutable copy of a hitrace_context, plus what only JS keeps.
-// native/core/id/frames.c reads its first nine fields, and a lifetime's first, by position.
+// native/core/id/v8_heap.c reads its first nine fields, and a lifetime's first, by position.
 
 const { perThread } = require('../support/per-thread');
-const { words, SPAN_DUE, UNRECORDED } = require('../core/shared');
+const { words, ENDED, ENDED_COUNT, SPAN_DUE, UNRECORDED } = require('../core/shared');
 
 const INCLUDE_ASYNC = 1;
 const DONOT_CREATE_SPAN = 2;
@@ -64,6 +64,18 @@ function endLifetime(low, high, known) {
   }
   lifetimes.young.delete(key);
   lifetimes.old.delete(key);
+}
+
+/**
+ * Ends the chains that C has listed in the shared memory.
+ *
+ * @param {Context} known
+ */
+function applyEnds(known) {
+  for (let index = 0; index < words[ENDED_COUNT]; index++) {
+    endLifetime(words[ENDED + 2 * index], words[ENDED + 2 * index + 1], known);
+  }
+  words[ENDED_COUNT] = 0;
 }
 
 class Context {
@@ -188,4 +200,4 @@ function deriveContext(context, slice, local) {
   return copy;
 }
 
-module.exports = { Context, NONE, deriveContext, endLifetime, readContext, withoutChain };
+module.exports = { Context, NONE, applyEnds, deriveContext, readContext, withoutChain };

@@ -68,6 +68,7 @@ const Part part([](Napi::Env env, Napi::Object exports) {
   ExportRaw(env, exports, "setRootOfFrames", Call<&Table::set_root>);
   ExportRaw(env, exports, "lookAtFrame", Call<&Table::look>);
   ExportRaw(env, exports, "refreshFrame", Call<&Table::refresh>);
+  ExportRaw(env, exports, "noteMechanism", Call<&Table::note_mechanism>);
 });
 
 }  // namespace

@@ -3,10 +3,12 @@
 #include "common/slice_id.h"
 #include "core/id/blanks.h"
 #include "core/id/ids.h"
+#include "core/id/sampler.h"
 
 /* Where each part of "00-<32 digits>-<16 digits>-01" starts. */
 enum { TRACE_HIGH = 3, TRACE_LOW = 19, PARENT = 36, FLAGS = 53, END = 55 };
-enum { SAMPLED = 0x01, KNOWN_FLAGS = 0x03, INVALID_VERSION = 0xff };
+enum { KNOWN_FLAGS = HITRACE__W3C_SAMPLED | HITRACE__W3C_RANDOM };
+enum { INVALID_VERSION = 0xff };
 
 struct traceparent {
   uint64_t version, high, low, parent, flags;
@@ -58,8 +60,8 @@ static hitrace_context span_of(const struct traceparent *sender) {
              .flags = HITRACE__REQUEST_FLAGS,
              .spanId = sender->parent},
       .trace_high = sender->high,
-      .trace_bits = (uint32_t)(sender->low >> 60) |
-                    (uint32_t)((sender->flags & KNOWN_FLAGS) ^ SAMPLED)
+      .trace_bits = HITRACE__TRACE_JOINED | (uint32_t)(sender->low >> 60) |
+                    (uint32_t)((sender->flags & KNOWN_FLAGS) ^ HITRACE__W3C_SAMPLED)
                         << HITRACE__TRACE_FLAGS_SHIFT};
   if (context.id.chainId == 0) {
     context.id.chainId = hitrace__mix(sender->high ^ sender->low) | 1;
@@ -78,7 +80,6 @@ uint64_t hitrace__traceparent_read(struct hitrace__text text,
 
 void hitrace__traceparent_write(const hitrace_context *span, uint64_t task_id,
                                 char out[HITRACE_TRACEPARENT_SIZE]) {
-  const uint32_t flags = span->trace_bits >> HITRACE__TRACE_FLAGS_SHIFT;
   write_hex(out, 2, 0);
   write_hex(out + TRACE_HIGH, 16, span->trace_high);
   write_hex(out + TRACE_LOW, 16,
@@ -86,7 +87,7 @@ void hitrace__traceparent_write(const hitrace_context *span, uint64_t task_id,
   write_hex(
       out + PARENT, 16,
       hitrace__slice_id(hitrace__process_key(), task_id, span->id.spanId));
-  write_hex(out + FLAGS, 2, (flags & KNOWN_FLAGS) ^ SAMPLED);
+  write_hex(out + FLAGS, 2, hitrace__outgoing_flags(span));
   out[TRACE_HIGH - 1] = out[PARENT - 1] = out[FLAGS - 1] = '-';
   out[END] = '\0';
 }

@@ -1,8 +1,13 @@
 #include "core/js/frames_binding.h"
 
+#include "core/capture/recorder.h"
 #include "core/event/current.h"
 
 static void look(void) { hitrace__frames_look(hitrace__current); }
+
+static void note_mechanism(void) {
+  hitrace__recorder_set_context(hitrace__self()->frames ? "v8" : "hooks");
+}
 
 const struct hitrace__frames_binding hitrace__frames_table = {
     .attach = hitrace__frames_attach,
@@ -11,4 +16,5 @@ const struct hitrace__frames_binding hitrace__frames_table = {
     .set_root = hitrace__frames_set_root,
     .look = look,
     .refresh = hitrace__frames_refresh,
+    .note_mechanism = note_mechanism,
 };

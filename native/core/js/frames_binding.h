@@ -13,6 +13,8 @@ struct hitrace__frames_binding {
   void (*set_root)(void);
   void (*look)(void);
   void (*refresh)(void);
+  /* Has the recording say whether V8 or hooks carry the context. */
+  void (*note_mechanism)(void);
 };
 
 extern const struct hitrace__frames_binding hitrace__frames_table;

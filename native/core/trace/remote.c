@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "core/base/variables.h"
 #include "core/event/current.h"
 #include "core/id/ids.h"
 #include "core/os/os.h"
@@ -50,12 +51,12 @@ int hitrace_traceparent_format(char *out, size_t size) {
 }
 
 void hitrace__inherit_chain(void) {
-  const char *text = hitrace__os_setting("TRACEPARENT");
-  if (text == NULL || !hitrace__os_is_main_thread() || inherited_parent != 0)
+  const struct hitrace__text text = hitrace__text_setting("TRACEPARENT");
+  if (text.size == 0 || !hitrace__os_is_main_thread() || inherited_parent != 0)
     return;
   hitrace_context context;
   inherited_parent =
-      join(hitrace__text_of(text), HITRACE__TRACE_INHERITED, &context);
+      join(text, HITRACE__TRACE_INHERITED, &context);
   if (inherited_parent != 0) hitrace__set_current(hitrace__self(), &context);
 }
 
