@@ -2,15 +2,17 @@
 
 // Mouse, trackpad, touch and keys.
 
-const { onKey, showTooltip } = require('../base/dom');
+const { byId } = require('./dom');
 const { RULER_PX } = require('./paint-frame');
 
 /**
  * @typedef {import('./timeline').Timeline} Timeline
  *
  * @typedef {object} Actions
- * @property {(row: number) => void} open On a double click, or Enter.
- * @property {(row: number) => import('../base/dom').Child[]} describe For the tooltip.
+ * @property {(row: number) => void} select
+ * @property {(row: number) => void} open On a double click.
+ * @property {() => void} back
+ * @property {(row: number) => Node[]} describe For the tooltip.
  */
 
 const DRAG_PX = 4;
@@ -20,26 +22,37 @@ const ZOOM_STEP = 1.5;
 const MAX_ZOOM_DELTA = 35;
 
 /** @param {Timeline} timeline */
-function listenToWheel({ pen, strip, viewport }) {
+function listenToWheel({ pen, overview, viewport }) {
   /** @param {WheelEvent} event */
   const onWheel = (event) => {
     const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;
     const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
-    const isStrip = event.target !== pen.canvas;
+    const isOverview = event.target !== pen.canvas;
     if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) {
       viewport.pan(dx || dy);
-    } else if (event.ctrlKey || event.metaKey || isStrip || event.offsetY < RULER_PX) {
+    } else if (event.ctrlKey || event.metaKey || isOverview || event.offsetY < RULER_PX) {
       const delta = Math.max(-MAX_ZOOM_DELTA, Math.min(MAX_ZOOM_DELTA, dy));
-      viewport.zoom(Math.exp(delta / 100), isStrip ? undefined : event.offsetX);
+      viewport.zoom(Math.exp(delta / 100), isOverview ? undefined : event.offsetX);
     } else {
       return;
     }
     event.preventDefault();
-    showTooltip(event);
   };
-  for (const { canvas } of [pen, strip.pen]) {
+  for (const { canvas } of [pen, overview.pen]) {
     canvas.addEventListener('wheel', onWheel, { passive: false });
   }
+}
+
+/**
+ * @param {Node[]} content
+ * @param {MouseEvent} event
+ */
+function showTooltip(content, { clientX, clientY }) {
+  const tooltip = byId('tooltip');
+  tooltip.replaceChildren(...content);
+  tooltip.hidden = false;
+  const x = Math.max(0, Math.min(clientX + 12, innerWidth - tooltip.offsetWidth - 8));
+  tooltip.style.transform = `translate(${x}px, ${clientY + 16}px)`;
 }
 
 /**
@@ -60,13 +73,13 @@ function listenToPointer(timeline, actions) {
     dragged = false;
   };
   canvas.onpointerup = canvas.onpointercancel = () => (held = undefined);
-  canvas.onpointerleave = (event) => showTooltip(event);
+  canvas.onpointerleave = () => (byId('tooltip').hidden = true);
   canvas.onpointermove = (event) => {
-    showTooltip(event);
+    byId('tooltip').hidden = true;
     if (held === undefined) {
       const { row, fold } = timeline.hitTest(event.offsetX, event.offsetY);
       canvas.style.cursor = row >= 0 || fold ? 'pointer' : 'grab';
-      if (row >= 0) showTooltip(event, actions.describe(row));
+      if (row >= 0) showTooltip(actions.describe(row), event);
       return;
     }
     const [dx, dy] = [held.x - event.clientX, held.y - event.clientY];
@@ -81,7 +94,7 @@ function listenToPointer(timeline, actions) {
     if (dragged) return;
     const { row, fold } = timeline.hitTest(offsetX, offsetY);
     if (fold) timeline.toggle(fold);
-    else timeline.select(row);
+    else actions.select(row);
   };
   canvas.ondblclick = ({ offsetX, offsetY }) => {
     const { row } = timeline.hitTest(offsetX, offsetY);
@@ -91,9 +104,9 @@ function listenToPointer(timeline, actions) {
 
 /**
  * @param {Timeline} timeline
- * @returns {Record<string, (() => void) | undefined>} What each key does.
+ * @param {Actions} actions
  */
-function keysOf(timeline) {
+function listenToKeys(timeline, actions) {
   const { viewport } = timeline;
   /** @type {number | undefined} */
   let pointerX;
@@ -101,38 +114,52 @@ function keysOf(timeline) {
   timeline.scroller.addEventListener('pointerleave', () => (pointerX = undefined));
   const zoomIn = () => viewport.zoom(1 / ZOOM_STEP, pointerX);
   const zoomOut = () => viewport.zoom(ZOOM_STEP, pointerX);
-  return {
+  const left = () => viewport.pan(-viewport.width / 8);
+  const right = () => viewport.pan(viewport.width / 8);
+  const fit = () => timeline.fit();
+
+  /** @type {Record<string, (() => void) | undefined>} */
+  const keys = {
     w: zoomIn,
     '+': zoomIn,
     '=': zoomIn,
     s: zoomOut,
     '-': zoomOut,
-    a: () => viewport.pan(-viewport.width / 8),
-    d: () => viewport.pan(viewport.width / 8),
-    0: () => timeline.fit(),
-    f: () => (timeline.selected >= 0 ? timeline.zoomTo(timeline.selected) : timeline.fit()),
+    a: left,
+    arrowleft: left,
+    d: right,
+    arrowright: right,
+    0: fit,
+    f: () => (timeline.selected >= 0 ? timeline.zoomTo(timeline.selected) : fit()),
+    escape: actions.back,
+    '/': () => byId('search').focus(),
+    '?': () => byId('help').togglePopover(),
   };
+  addEventListener('keydown', (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target === byId('search')) return;
+    if (event.key === 'Escape' && byId('help').matches(':popover-open')) return;
+    const action = keys[event.key.toLowerCase()];
+    if (action === undefined) return;
+    event.preventDefault();
+    action();
+  });
+  byId('zoom-in').onclick = zoomIn;
+  byId('zoom-out').onclick = zoomOut;
+  byId('fit').onclick = fit;
+  byId('everything').onclick = actions.back;
 }
 
 /**
  * @param {Timeline} timeline
  * @param {Actions} actions
- * @returns The keys that work wherever the focus is.
  */
 function listen(timeline, actions) {
   listenToWheel(timeline);
   listenToPointer(timeline, actions);
-  onKey(timeline.scroller, (key) => {
-    const down = { ArrowUp: -1, ArrowDown: 1 }[key];
-    const along = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (down) timeline.moveDown(down);
-    else if (along) timeline.moveAlong(along);
-    else if (key !== 'Enter') return false;
-    else if (timeline.cursor?.fold) timeline.toggle(timeline.cursor.fold);
-    else if (timeline.selected >= 0) actions.open(timeline.selected);
-    return true;
-  });
-  return keysOf(timeline);
+  listenToKeys(timeline, actions);
+  for (const type of ['wheel', 'keydown', 'dblclick']) {
+    addEventListener(type, () => (byId('tooltip').hidden = true), { passive: true });
+  }
 }
 
 module.exports = { listen };

@@ -7,6 +7,8 @@
  * @property {Float64Array} values NaN for any that is not finite.
  * @property {Float64Array} lows The least of each block of values.
  * @property {Float64Array} highs
+ * @property {number} low The range of the plot, which includes 0.
+ * @property {number} high
  */
 
 const BLOCK = 64;
@@ -25,13 +27,14 @@ function makePlot({ rows, list }) {
   const lows = new Float64Array(blocks).fill(Infinity);
   const highs = new Float64Array(blocks).fill(-Infinity);
   for (let i = 0; i < list.length; i++) {
-    const given = rows.valueOf(list[i]);
-    const value = (values[i] = Number.isFinite(given) ? given : NaN);
+    const value = (values[i] = Number.isFinite(rows.end[list[i]]) ? rows.end[list[i]] : NaN);
     const block = Math.floor(i / BLOCK);
     if (value < lows[block]) lows[block] = value;
     if (value > highs[block]) highs[block] = value;
   }
-  return { values, lows, highs };
+  const low = lows.reduce((least, value) => Math.min(least, value), 0);
+  const high = highs.reduce((most, value) => Math.max(most, value), 0);
+  return { values, lows, highs, low, high };
 }
 
 /**
@@ -57,46 +60,9 @@ function plotOf(band) {
   return (band.plot ??= makePlot(/** @type {import('./lanes').Lane} */ (band.lane)));
 }
 
-/**
- * @param {import('./tracks').Band} band
- * @param {{ from: number, to: number }} stretch
- * @returns The samples that hold during it, as places in the lane.
- */
-function placesIn(band, { from, to }) {
-  const lane = /** @type {import('./lanes').Lane} */ (band.lane);
-  return { first: Math.max(0, lane.placeAfter(from) - 1), end: lane.placeAfter(to) };
-}
-
-/**
- * The scale follows what is on show, so that a spike elsewhere does not flatten it.
- *
- * @param {import('./tracks').Band} band
- * @param {{ from: number, to: number }} stretch
- */
-function scaleOf(band, stretch) {
-  const { first, end } = placesIn(band, stretch);
-  const { low, high } = extremes(plotOf(band), first, end);
-  return { low: Math.min(0, low), high: Math.max(0, high) };
-}
-
-/**
- * @param {import('./tracks').Band} band
- * @param {{ from: number, to: number }} stretch
- * @returns {number} The row of the sample furthest from 0, or -1.
- */
-function peakIn(band, stretch) {
-  const { first, end } = placesIn(band, stretch);
-  const { low, high } = extremes(plotOf(band), first, end);
-  const at = low <= high ? plotOf(band).values.indexOf(-low > high ? low : high, first) : end - 1;
-  return band.lane?.list[at] ?? -1;
-}
-
-/**
- * @param {import('./tracks').Band} band
- * @param {{ from: number, to: number }} stretch
- */
-function describeScale(band, stretch) {
-  const { low, high } = scaleOf(band, stretch);
+/** @param {import('./tracks').Band} band */
+function describeScale(band) {
+  const { low, high } = plotOf(band);
   /** @param {number} value */
   const short = (value) => (Math.abs(value) < 1e15 ? compact.format(value) : value.toPrecision(3));
   return `${short(low)} to ${short(high)}`;
@@ -107,15 +73,14 @@ function describeScale(band, stretch) {
  * @param {import('./tracks').Band} band
  * @param {number} y
  */
-function paintCounter({ pen, viewport, selected }, band, y) {
+function paintCounter({ pen, viewport }, band, y) {
   const lane = /** @type {import('./lanes').Lane} */ (band.lane);
   const plot = plotOf(band);
-  const scale = scaleOf(band, viewport);
   // Halves, so that the range of two huge values does not overflow.
-  const range = scale.high / 2 - scale.low / 2 || 1;
+  const range = plot.high / 2 - plot.low / 2 || 1;
   /** @param {number} value */
   const yOf = (value) =>
-    Math.round(y + band.height - 6 - ((value / 2 - scale.low / 2) / range) * (band.height - 11));
+    Math.round(y + band.height - 6 - ((value / 2 - plot.low / 2) / range) * (band.height - 11));
   const zero = yOf(0);
   /**
    * @param {number} x
@@ -142,10 +107,6 @@ function paintCounter({ pen, viewport, selected }, band, y) {
     step(until, 1, extremes(plot, Math.max(0, at - 1), next), next - at > 2);
     at = next;
   }
-  const chosen = lane.placeOf(selected);
-  if (chosen < 0) return;
-  const [x, middle] = [viewport.xOf(lane.reach[chosen]), yOf(plot.values[chosen] || 0)];
-  pen.box(pen.colors.text, x - 3, middle - 3, 7, 7, 3.5);
 }
 
-module.exports = { describeScale, paintCounter, peakIn };
+module.exports = { describeScale, paintCounter };

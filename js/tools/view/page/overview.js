@@ -2,38 +2,29 @@
 
 // The strip above the timeline: how busy the whole recording is, and which part is on show.
 
-const { element, having } = require('../base/dom');
-const { Pen } = require('../base/pen');
-const { firstAbove } = require('./lanes');
+const { byId } = require('./dom');
+const { Pen } = require('./pen');
 
 const BUCKETS = 240;
 const DRAG_PX = 3;
 
-class Strip {
-  pen = new Pen(
-    having(element('canvas#strip'), {
-      role: 'img',
-      'aria-label': 'The whole recording',
-      title: 'Drag across a stretch to zoom to it',
-    }),
-  );
+class Overview {
+  pen = new Pen(byId('overview'));
   counts = new Float64Array(BUCKETS);
   failures = new Uint8Array(BUCKETS);
 
   /**
-   * @param {import('./tracks').Tracks} tracks
+   * @param {import('./rows').Rows} rows
    * @param {import('./viewport').Viewport} viewport
    */
-  constructor({ recording, failedRows }, viewport) {
+  constructor(rows, viewport) {
     this.viewport = viewport;
-    const step = (viewport.last - viewport.first) / BUCKETS;
-    const { start } = recording.rows;
-    for (let i = 0, before = 0; i < BUCKETS; i++) {
-      const end = firstAbove(start, viewport.first + (i + 1) * step, before);
-      this.counts[i] = end - before;
-      before = end;
+    const scale = BUCKETS / (viewport.last - viewport.first);
+    for (let row = 0; row < rows.count; row++) {
+      const bucket = Math.floor((rows.start[row] - viewport.first) * scale);
+      this.counts[bucket]++;
+      if (rows.isFailed(row)) this.failures[bucket] = 1;
     }
-    for (const row of failedRows) this.failures[Math.floor((start[row] - viewport.first) / step)] = 1;
     this.#listen();
   }
 
@@ -85,4 +76,4 @@ class Strip {
   }
 }
 
-module.exports = { Strip };
+module.exports = { Overview };

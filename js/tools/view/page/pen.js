@@ -37,6 +37,10 @@ class Pen {
   constructor(canvas) {
     this.canvas = /** @type {HTMLCanvasElement} */ (canvas);
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
+    this.readTheme();
+  }
+
+  readTheme() {
     const style = getComputedStyle(document.documentElement);
     const read = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
     for (const name of COLORS) this.colors[name] = read(name);

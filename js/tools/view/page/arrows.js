@@ -2,42 +2,35 @@
 
 // Where a chain passes from one thread or process to another.
 
-const { Flag, Type } = require('../data/rows');
+const { Type } = require('./rows');
 
 /**
  * @typedef {import('./tracks').Band} Band
- * @typedef {{ band: Band, time: number, row: number }} End Its row is the slice that it is in.
- * @typedef {{ from: End, to: End }} Arrow
+ * @typedef {{ from: Band, fromTime: number, to: Band, toTime: number }} Arrow
  */
 
 /**
- * @param {import('../data/recording').Recording} recording
- * @param {Int32Array} list One chain's rows, in time order.
+ * @param {import('./recording').Recording} recording
+ * @param {number[]} list One chain's rows, in time order.
  * @param {Band[]} bands Those on show. What a fold hides gets no arrow.
  * @returns {Arrow[]}
  */
 function findArrows(recording, list, bands) {
   const { rows } = recording;
-  /** @type {Map<number | import('../data/recording').Thread, Band>} */
+  /** @type {Map<number | import('./recording').Thread, Band>} */
   const places = new Map();
   for (const band of bands) {
     if (band.thread) places.set(band.thread, band);
     if (band.kind !== 'counter') for (const row of band.lane?.list ?? []) places.set(row, band);
   }
 
-  /**
-   * A link sits in its parent slice, if that is on its thread.
-   *
-   * @param {number} row
-   * @param {number} time
-   */
-  const endAt = (row, time) => {
+  /** @param {number} row A link sits in its parent slice, if that is on its thread. */
+  const placeOf = (row) => {
     const parent = rows.parentOf(row);
+    if (rows.isSlice(row)) return places.get(row);
     const isInside =
       rows.thread[parent] === rows.thread[row] && rows.end[parent] >= rows.start[row];
-    const slice = rows.isSlice(row) ? row : isInside ? parent : -1;
-    const band = places.get(slice >= 0 ? slice : recording.threadOf(row));
-    return band && { band, time, row: slice };
+    return places.get(isInside ? parent : recording.threadOf(row));
   };
 
   /** @type {Arrow[]} */
@@ -48,12 +41,13 @@ function findArrows(recording, list, bands) {
    * @param {number} row
    */
   const connect = (source, fromTime, row) => {
-    const [from, to] = [endAt(source, fromTime), endAt(row, rows.start[row])];
-    if (from && to && rows.thread[source] !== rows.thread[row]) arrows.push({ from, to });
+    const [from, to] = [placeOf(source), placeOf(row)];
+    if (!from || !to || rows.thread[source] === rows.thread[row]) return;
+    arrows.push({ from, fromTime, to, toTime: rows.start[row] });
   };
 
   /** @param {number} row */
-  const taskOf = (row) => `${recording.threadOf(row).process.title} ${rows.tag[row]}`;
+  const taskOf = (row) => `${recording.threadOf(row).process.index} ${rows.span[row]}`;
   /** @type {Map<string, number>} */
   const submits = new Map();
   /** @type {Set<number>} Slices that opened for a task, and so have its arrow. */
@@ -70,7 +64,7 @@ function findArrows(recording, list, bands) {
     const parent = rows.parentOf(row);
     if (!rows.isSlice(row) || parent < 0 || served.has(row)) continue;
     // A call leaves when its client slice starts. Otherwise we know only when it arrived.
-    const sent = rows.has(row, Flag.REMOTE_PARENT) ? rows.start[parent] : rows.start[row];
+    const sent = rows.hasRemoteParent(row) ? rows.start[parent] : rows.start[row];
     connect(parent, Math.min(sent, rows.end[parent]), row);
   }
   return arrows;

@@ -1,21 +1,6 @@
 'use strict';
 
-/** @typedef {import('../data/rows').Rows} Rows */
-
-/**
- * @param {Float64Array | Int32Array} sorted
- * @param {number} value
- * @param {number} from
- */
-function firstAbove(sorted, value, from) {
-  let low = from;
-  for (let high = sorted.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] > value) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
+/** @typedef {import('./rows').Rows} Rows */
 
 /** Finds the first free lane in logarithmic time: a tree of the earliest end under each node. */
 class FreeLanes {
@@ -30,26 +15,13 @@ class FreeLanes {
    */
   take(start, end, lowest) {
     let lane;
-    while ((lane = lowest > 0 ? this.#find(1, 0, this.size, start, lowest) : this.#first(start)) < 0) {
-      this.#grow();
-    }
+    while ((lane = this.#find(1, 0, this.size, start, lowest)) < 0) this.#grow();
     const { ends } = this;
     ends[this.size + lane] = end;
     for (let node = (this.size + lane) >> 1; node > 0; node >>= 1) {
-      const earliest = Math.min(ends[2 * node], ends[2 * node + 1]);
-      if (ends[node] === earliest) break;
-      ends[node] = earliest;
+      ends[node] = Math.min(ends[2 * node], ends[2 * node + 1]);
     }
     return lane;
-  }
-
-  /** @param {number} time With no lowest lane, the way down never has to turn back. */
-  #first(time) {
-    const { ends, size } = this;
-    if (ends[1] > time) return -1;
-    let node = 1;
-    while (node < size) node = ends[2 * node] > time ? 2 * node + 1 : 2 * node;
-    return node - size;
   }
 
   /**
@@ -82,50 +54,41 @@ class FreeLanes {
  * Puts each slice in the first lane that is free. Slices that nest come out as a stack.
  *
  * @param {Rows} rows
- * @param {Int32Array} slices In time order.
+ * @param {number[]} slices In time order.
  * @param {boolean} underParents Keeps each slice below its parent, at the cost of more lanes.
- * @returns {Int32Array} The lane of each.
+ * @returns {number[][]}
  */
 function packLanes(rows, slices, underParents) {
   const free = new FreeLanes();
   /** @type {Map<number, number>} */
   const laneOf = new Map();
-  const lanes = new Int32Array(slices.length);
-  for (let i = 0; i < slices.length; i++) {
-    const row = slices[i];
+  /** @type {number[][]} */
+  const lanes = [];
+  for (const row of slices) {
     const parent = underParents ? rows.parentOf(row) : -1;
     const isInside = parent >= 0 && rows.end[parent] > rows.start[row];
     const lowest = isInside ? (laneOf.get(parent) ?? -1) + 1 : 0;
-    lanes[i] = free.take(rows.start[row], rows.end[row], lowest);
-    if (underParents) laneOf.set(row, lanes[i]);
+    const lane = free.take(rows.start[row], rows.end[row], lowest);
+    if (underParents) laneOf.set(row, lane);
+    (lanes[lane] ??= []).push(row);
   }
   return lanes;
 }
 
 /** Rows in time order, which can overlap, and a quick way to those at a time. */
 class Lane {
-  /** @type {Float64Array | undefined} */
-  #reach;
-
   /**
    * @param {Rows} rows
-   * @param {Int32Array} list
+   * @param {number[]} list
    */
   constructor(rows, list) {
     this.rows = rows;
     this.list = list;
-  }
-
-  /** The latest end up to each place in the list. */
-  get reach() {
-    if (this.#reach) return this.#reach;
-    const { list } = this;
-    const { end } = this.rows;
-    const reach = (this.#reach = new Float64Array(list.length));
-    for (let i = 0, latest = -Infinity; i < list.length; i++) {
-      reach[i] = latest = Math.max(latest, end[list[i]]);
+    /** The latest end up to each place in the list. */
+    this.reach = new Float64Array(list.length);
+    for (let i = 0, reach = -Infinity; i < list.length; i++) {
+      this.reach[i] = reach = Math.max(reach, rows.endOf(list[i]));
     }
-    return reach;
   }
 
   /**
@@ -134,16 +97,21 @@ class Lane {
    * @returns {number} The first place from `from` on whose row lasts beyond `time`.
    */
   placeAfter(time, from = 0) {
-    return firstAbove(this.reach, time, from);
+    let [low, high] = [from, this.reach.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.reach[middle] > time) high = middle;
+      else low = middle + 1;
+    }
+    return low;
   }
 
-  /**
-   * @param {number} row
-   * @returns {number} -1 if it is not in this lane.
-   */
-  placeOf(row) {
-    const at = firstAbove(this.list, row - 1, 0);
-    return this.list[at] === row ? at : -1;
+  /** @param {number} row */
+  has(row) {
+    const { list, rows } = this;
+    let at = this.placeAfter(rows.endOf(row) - 1);
+    while (list[at] !== row && rows.start[list[at]] <= rows.start[row]) at++;
+    return list[at] === row;
   }
 
   /**
@@ -160,4 +128,4 @@ class Lane {
   }
 }
 
-module.exports = { Lane, firstAbove, packLanes };
+module.exports = { Lane, packLanes };

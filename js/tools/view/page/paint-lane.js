@@ -2,17 +2,17 @@
 
 // Draws slices and messages. The work for a lane grows with its pixels, not with its rows.
 
-const { Type } = require('../data/rows');
+const { formatDuration } = require('../../../reader/wording');
 
 /**
  * @typedef {import('./tracks').Band} Band
  * @typedef {import('./lanes').Lane} Lane
  *
  * @typedef {object} Scene
- * @property {import('../base/pen').Pen} pen
- * @property {import('../data/rows').Rows} rows
+ * @property {import('./pen').Pen} pen
+ * @property {import('./rows').Rows} rows
  * @property {import('./viewport').Viewport} viewport
- * @property {(row: number) => number} hueOf
+ * @property {Int32Array} hues By name.
  * @property {number} selected A row, or -1.
  * @property {boolean} isChain
  */
@@ -27,29 +27,30 @@ const MESSAGE_SPACING_PX = 5;
  * @param {Scene} scene
  * @param {number} row
  */
-function colorOf({ pen, rows, hueOf }, row) {
-  if (rows.isFailed(row) || rows.type[row] === Type.STALL) return pen.colors.failed;
+function colorOf({ pen, rows, hues }, row) {
+  if (rows.isFailed(row)) return pen.colors.failed;
   if (rows.isUnfinished(row)) return pen.colors.unfinished;
-  return pen.palette[hueOf(row) % pen.palette.length];
+  return pen.palette[hues[rows.name[row]] % pen.palette.length];
 }
 
 /**
  * Numbers the names in order of arrival, so that the first few are sure to differ in colour.
  * Names that differ only in their digits share one.
  *
- * @param {import('../data/rows').Rows} rows
- * @returns {(row: number) => number}
+ * @param {import('./recording').Recording} recording
  */
-function assignHues({ name, texts }) {
-  const hues = new Int32Array(texts.raw.length).fill(-1);
+function assignHues(recording) {
+  const { rows } = recording;
+  const hues = new Int32Array(rows.texts.count).fill(-1);
   /** @type {Map<string, number>} */
   const stems = new Map();
-  return (row) => {
-    if (hues[name[row]] >= 0) return hues[name[row]];
-    const stem = texts.raw[name[row]].replace(/\d+/g, '');
+  for (const row of recording.rowsOf()) {
+    if (!rows.isSlice(row) || hues[rows.name[row]] >= 0) continue;
+    const stem = rows.texts.raw(rows.name[row]).replace(/\d+/g, '');
     if (!stems.has(stem)) stems.set(stem, stems.size);
-    return (hues[name[row]] = stems.get(stem) ?? 0);
-  };
+    hues[rows.name[row]] = stems.get(stem) ?? 0;
+  }
+  return hues;
 }
 
 /**
@@ -91,7 +92,7 @@ function labelOf({ rows }, row) {
 function writeLabel(scene, row, { x, y, room }, color) {
   const { pen, rows } = scene;
   const used = pen.write(color, labelOf(scene, row), x, y, room) + 7;
-  const time = rows.measureOf(row);
+  const time = formatDuration(rows.durationOf(row));
   if (used === 7 || used + pen.measure(time) > room) return;
   pen.context.globalAlpha = 0.72;
   pen.write(color, time, x + used, y);
@@ -141,7 +142,7 @@ function paintSlices(scene, band, lane, y) {
       pen.box(pen.colors.page, x + width + 3, top + 2, named + 2, height - 4);
       writeLabel(scene, row, { x: x + width + 4, y: middle, room: beside }, color);
     } else if (room >= MIN_LABEL_PX) {
-      const color = colorOf(scene, row) === pen.colors.failed ? pen.colors.page : pen.colors.ink;
+      const color = rows.isFailed(row) ? pen.colors.page : pen.colors.ink;
       writeLabel(scene, row, { x: left, y: middle, room }, color);
     }
   });
@@ -188,9 +189,9 @@ function paintLane(scene, band, y) {
   const { pen, rows, viewport, selected } = scene;
   if (!band.lane || band.fold?.open) return;
   const paint = band.kind === 'messages' ? paintMessages : paintSlices;
-  for (const lane of [band.lane, ...(band.alerts?.() ?? [])]) paint(scene, band, lane, y);
+  for (const lane of [band.lane, ...(band.alerts ?? [])]) paint(scene, band, lane, y);
 
-  if (band.lane.placeOf(selected) < 0) return;
+  if (selected < 0 || !band.lane.has(selected)) return;
   const margin = rows.isSlice(selected) ? 0 : 6;
   const left = Math.max(Math.floor(viewport.xOf(rows.start[selected])) - margin, 0);
   const right = Math.min(Math.floor(viewport.xOf(rows.end[selected])) + margin, viewport.right + 9);
