@@ -72,15 +72,35 @@ function placeholdersOf(format, valueCount) {
 }
 
 /**
+ * A DOMException is no native error on Node 20, and another realm's is no instance.
+ *
+ * @param {unknown} value
+ * @returns {value is Error}
+ */
+const isError = (value) => value instanceof Error || require('node:util').types.isNativeError(value);
+
+/**
+ * JSON leaves out an error's name and message, which are not enumerable.
+ *
+ * @param {object} value
+ */
+function toJson(value) {
+  /** @type {(key: string, part: any) => unknown} */
+  const showErrors = (_key, part) =>
+    typeof part === 'object' && isError(part)
+      ? Object.assign({ name: part.name, message: part.message }, part)
+      : part;
+  return String(JSON.stringify(value, showErrors));
+}
+
+/**
  * @param {object} value
  * @param {boolean} wantsJson
  */
 function renderObject(value, wantsJson) {
-  const { inspect, types } = require('node:util');
+  const { inspect } = require('node:util');
   try {
-    // A DOMException is no native error on Node 20, and another realm's is no instance.
-    if (!wantsJson && (value instanceof Error || types.isNativeError(value))) return String(value);
-    return String(JSON.stringify(value));
+    return !wantsJson && isError(value) ? String(value) : toJson(value);
   } catch {
     // It has a cycle, a bigint or a getter that throws.
     return inspect(value, { breakLength: Infinity, compact: true });

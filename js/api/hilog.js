@@ -22,8 +22,9 @@ const PreferStrategy = Object.freeze({
 const { DEBUG, INFO, WARN, ERROR, FATAL } = LogLevel;
 const CALLS = ['debug', 'info', 'warn', 'error', 'fatal'];
 const MAX_DOMAIN = 0xffff;
+const RECORD_ONLY = 1 << 24;
 
-// The words of hitrace__log_switch, in native/core/js/log_binding.h.
+// The words of hitrace__log_switch, in native/core/log/log_binding.h.
 const THRESHOLD = 0;
 const SHOWS_PRIVATE = 1;
 const HAS_LISTENER = 2;
@@ -75,13 +76,25 @@ function print(level, domain, tag, format, args) {
   }
   if (switches[HAS_LISTENER] === 0 && gate[0] === 0) return;
 
-  // First, because a value's toJSON may log too.
-  const message = toMessage(format, args);
+  send(level | (domain << 8), tag, toMessage(format, args));
+}
+
+/** @type {(request: number, tag: string, message: string) => void} */
+function send(request, tag, message) {
   const numbered = numberOfName(tag);
-  words[REQUEST] = level | (domain << 8);
+  words[REQUEST] = request;
   words[NAME] = numbered;
   if (numbered !== 0) printLog(message);
   else printLog(message, tag);
+}
+
+/**
+ * Puts another logger's line in the recording. That logger has filtered and printed it.
+ *
+ * @type {(level: number, tag: string, message: string) => void}
+ */
+function recordLine(level, tag, message) {
+  if (gate[0] !== 0) send(level | RECORD_ONLY, tag, message);
 }
 
 /** @type {(call: string, level: number, prefer: number) => void} */
@@ -112,12 +125,15 @@ const hilog = {
     if (ERROR >= switches[THRESHOLD]) print(ERROR, domain, tag, format, args);
   },
   fatal: (domain, tag, format, ...args) => print(FATAL, domain, tag, format, args),
-  isLoggable: (domain, tag, level) =>
-    isWithin(domain, 0, MAX_DOMAIN) &&
-    typeof tag === 'string' &&
-    isWithin(level, switches[THRESHOLD] || readThreshold(), FATAL),
+  isLoggable(domain, tag, level) {
+    if (typeof domain !== 'number' || typeof tag !== 'string' || typeof level !== 'number') {
+      return /** @type {any} */ (undefined); // As in OpenHarmony.
+    }
+    const threshold = switches[THRESHOLD] || readThreshold();
+    return isWithin(domain, 0, MAX_DOMAIN) && isWithin(level, threshold, FATAL);
+  },
   setMinLogLevel: (level) => setLevel('setMinLogLevel', level, PreferStrategy.PREFER_CLOSE_LOG),
   setLogLevel: (level, prefer) => setLevel('setLogLevel', level, prefer),
 };
 
-module.exports = { hilog };
+module.exports = { hilog, recordLine };

@@ -21,6 +21,33 @@ declare module '@ohos.hiviewdfx.hiAppEvent' {
   export { hiAppEvent as default } from 'hitrace';
 }
 
+declare module '@ohos.hiAppEvent' {
+  import { AsyncCallback } from '@ohos.base';
+
+  /** The forerunner of `@ohos.hiviewdfx.hiAppEvent`. Its events have the domain "default". */
+  namespace hiAppEvent {
+    enum EventType {
+      FAULT = 1,
+      STATISTIC = 2,
+      SECURITY = 3,
+      BEHAVIOR = 4,
+    }
+    const Event: Record<'USER_LOGIN' | 'USER_LOGOUT' | 'DISTRIBUTED_SERVICE_START', string>;
+    const Param: Record<
+      'USER_ID' | 'DISTRIBUTED_SERVICE_NAME' | 'DISTRIBUTED_SERVICE_INSTANCE_ID',
+      string
+    >;
+    interface ConfigOption {
+      disable?: boolean;
+      maxStorage?: string;
+    }
+    function write(name: string, type: EventType, params: object): Promise<void>;
+    function write(name: string, type: EventType, params: object, done: AsyncCallback<void>): void;
+    function configure(config: ConfigOption): boolean;
+  }
+  export default hiAppEvent;
+}
+
 declare module '@ohos.bytrace' {
   /** The forerunner of hiTraceMeter. */
   namespace bytrace {

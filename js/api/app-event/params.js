@@ -25,17 +25,27 @@ const tooLong = (call, key, limit) =>
   failure(Code.STRING_SIZE, call, `the value of ${show(key)} is longer than ${limit} bytes`);
 
 /**
- * @param {string} key
  * @param {unknown} value
  * @returns {unknown} A plain copy, with one element too many if there are more than the limit.
+ *   Undefined for a value of a type that cannot be stored.
  */
-function readValue(key, value) {
+function copyOf(value) {
   if (isScalar(value)) return value;
   if (Array.isArray(value)) {
     const length = Math.min(value.length, MAX_ARRAY_LENGTH + 1);
     const list = Array.from({ length }, (_, index) => value[index]);
     if (list.every((item) => isScalar(item) && typeof item === typeof list[0])) return list;
   }
+  return undefined;
+}
+
+/** @type {(value: unknown) => boolean} */
+const isStorable = (value) => copyOf(value) !== undefined;
+
+/** @type {(key: string, value: unknown) => unknown} */
+function readValue(key, value) {
+  const copy = copyOf(value);
+  if (copy !== undefined) return copy;
   const rule = 'a boolean, a number, a string or an array of one of them';
   throw badValue(Code.TYPE, 'write', key, rule, value);
 }
@@ -106,4 +116,4 @@ function encodeCustomParams(params) {
   return { pairs };
 }
 
-module.exports = { encodeCustomParams, encodeParams, tooManyCustomParams };
+module.exports = { encodeCustomParams, encodeParams, isStorable, tooManyCustomParams };

@@ -9,6 +9,7 @@ const FILES = new Map([
   ['@kit.PerformanceAnalysisKit', 'kit.js'],
   ['@ohos.base', 'base.js'],
   ['@ohos.bytrace', 'bytrace.js'],
+  ['@ohos.hiAppEvent', 'legacy-app-event.js'],
   ['@ohos.hiTraceChain', 'chain.js'],
   ['@ohos.hiTraceMeter', 'meter.js'],
   ['@ohos.hilog', 'hilog.js'],

@@ -8,10 +8,15 @@
 
 enum fault { BAD_LEVEL, BAD_DOMAIN, NO_TAG, NO_TEXT, NO_FAULT };
 
+/* OpenHarmony's own examples log under these, from 0xD000000 to 0xD0FFFFF. */
+static bool is_system_domain(unsigned domain) { return domain >> 20 == 0xD0; }
+
 static enum fault find_fault(LogLevel level, unsigned domain, const char *tag,
                              const char *text) {
   if (level < LOG_DEBUG || level > LOG_FATAL) return BAD_LEVEL;
-  if (domain > HITRACE__MAX_APP_DOMAIN) return BAD_DOMAIN;
+  if (domain > HITRACE__MAX_APP_DOMAIN && !is_system_domain(domain)) {
+    return BAD_DOMAIN;
+  }
   if (tag == NULL) return NO_TAG;
   return text == NULL ? NO_TEXT : NO_FAULT;
 }
@@ -24,7 +29,7 @@ static bool accepts(LogLevel level, unsigned domain, const char *tag,
                     const char *text) {
   static const char *const causes[] = {
       [BAD_LEVEL] = "the level must be LOG_DEBUG to LOG_FATAL",
-      [BAD_DOMAIN] = "the domain must be 0 to 0xFFFF",
+      [BAD_DOMAIN] = "the domain must be 0 to 0xFFFF, or 0xD0xxxxx",
       [NO_TAG] = "the tag is NULL; define LOG_TAG before <hilog/log.h>",
       [NO_TEXT] = "the format or message is NULL",
   };

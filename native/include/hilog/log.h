@@ -2,7 +2,7 @@
  *
  * Every function is safe from any thread, but not from a signal handler. None
  * changes errno. Strings are UTF-8, and are cut on a character boundary: a tag
- * to 31 bytes and a message to 4,096. A domain is 0 to 0xFFFF.
+ * to 31 bytes and a message to 4,096. A domain is 0 to 0xFFFF, or 0xD0xxxxx.
  */
 #ifndef HITRACE_HILOG_LOG_H
 #define HITRACE_HILOG_LOG_H

@@ -43,6 +43,12 @@ test('formats fill in, mask and render any value without throwing', async () => 
       ['5 text 9 null', '%{public}s %{public}d %{public}d %{public}s', 5, 'text', 9n, null],
       ['{"a":[1]} undefined', '%{public}o %{public}O', { a: [1] }, () => {}],
       ['a b', '%{public}s %{public}s', ['a', 'b']],
+      ['{"name":"Error","message":"boom"}', '%{public}o', new Error('boom')],
+      [
+        '{"why":{"name":"TypeError","message":"boom","code":7}}',
+        '%{public}O',
+        { why: Object.assign(new TypeError('boom'), { code: 7 }) },
+      ],
       ['["a"] b', '%{public}o %{public}s', ['a'], 'b'],
       ['100%% %s', '100%% %s'],
       ['% a %% %s', '%% %{public}s %% %s', 'a'],
@@ -91,6 +97,7 @@ test('the level combines with the variable, and holds in workers', async () => {
     assert.equal(lowest(), 3);
     hilog.setLogLevel(ERROR, hilog.PreferStrategy.UNSET_LOGLEVEL);
     assert.equal(lowest(), 5);
+    assert.equal(hilog.isLoggable('0', 't', ERROR), undefined);
     assert.equal(hilog.isLoggable(0x10000, 't', ERROR) || hilog.isLoggable(0, 't', 8), false);
     hilog.setMinLogLevel(ERROR);
     const code = `const { hilog } = require('hitrace');

@@ -102,6 +102,41 @@ test('bytrace marks at INFO, converts names and throws for a wrong count', async
   );
 });
 
+test('the legacy hiAppEvent answers with numbers, and shares the store', async () => {
+  const main = script(async () => {
+    const legacy = require('@ohos.hiAppEvent');
+    const holder = require('hitrace').hiAppEvent.addWatcher({ name: 'all' });
+    const write = (...args) => legacy.write(...args).catch(({ code }) => code);
+    const results = [
+      await new Promise((done) => legacy.write('a', 4, { n: 1 }, (...answer) => done(answer))),
+      await write(legacy.Event.USER_LOGIN, 4, { kept: true, odd: {} }),
+      await write('c', 1, { mixed: [1, 'two'] }),
+      await write('d', 1, { '9lives': 1 }),
+      await write('', 1, {}),
+      await write('e', 5, {}),
+      await write('e', 1, null),
+      await write('e'),
+      legacy.configure({ maxStorage: 'lots' }),
+      legacy.configure({ disable: true }),
+      await write('e', 1, {}),
+    ];
+    holder.setRow(9);
+    const stored = holder.takeNext().appEventInfos;
+    console.log(JSON.stringify([results, stored.map((e) => [e.domain, e.name, e.params])]));
+  });
+  const env = { HITRACE_EVENT_DIR: scratchPath() };
+  const { stdout } = await succeeds(node(['--require', 'hitrace/ohos', main], { env }));
+  assert.deepEqual(JSON.parse(stdout), [
+    [[null, 0], 3, 7, 1, -1, -2, -2, -3, false, true, -99],
+    [
+      ['default', 'a', { n: 1 }],
+      ['default', 'hiappevent.user_login', { kept: true }],
+      ['default', 'c', {}],
+      ['default', 'd', {}],
+    ],
+  ]);
+});
+
 test('tsc --strict accepts OpenHarmony code, and the loggers', async () => {
   const file = script(fs.readFileSync(fixture('logs/ohos-app.mts'), 'utf8'), '.mts');
   const options = '--strict --noEmit --skipLibCheck --module node16 --types hitrace/ohos';

@@ -139,6 +139,7 @@ static void levels_and_bad_arguments_drop_the_line(void **state) {
   assert_int_equal(OH_LOG_PrintMsg(LOG_APP, LOG_DEBUG, 0, "t", "m"), -1);
   assert_int_equal(OH_LOG_PrintMsg(LOG_APP, (LogLevel)8, 0, "t", "m"), -1);
   assert_int_equal(OH_LOG_PrintMsg(LOG_APP, LOG_INFO, 0x10000, "t", "m"), -1);
+  assert_true(OH_LOG_IsLoggable(0xD003200, "t", LOG_FATAL));
   assert_int_equal(OH_LOG_PrintMsg(LOG_APP, LOG_INFO, 0, "t", NULL), -1);
   OH_LOG_FATAL(LOG_APP, "this file defines no LOG_TAG");
   assert_int_equal(calls, 0);
