@@ -10,6 +10,8 @@ const { isSupported } = require('../support/native-dir');
 const { checkBuildTools, findNodeGyp } = require('./toolchain');
 
 const root = path.join(__dirname, '..', '..');
+/** Package managers would build at install any package that came with a binding.gyp. */
+const TARGETS = path.join(root, 'native', 'node.gyp');
 
 /**
  * @param {string} step Names the step if it fails.
@@ -33,7 +35,7 @@ function describeInputs() {
     root,
     process.env.CC,
     process.env.npm_config_arch,
-    fs.readFileSync(path.join(root, 'binding.gyp'), 'utf8'),
+    fs.readFileSync(TARGETS, 'utf8'),
     sources.filter((name) => /\.cc?$/.test(name)).sort(),
     list('js/tools/view/page').sort(),
   ]);
@@ -44,7 +46,9 @@ function configure() {
   const stamp = path.join(root, 'build', 'configured.json');
   const inputs = describeInputs();
   const last = fs.existsSync(stamp) && JSON.parse(fs.readFileSync(stamp, 'utf8'));
-  if (last.inputs === inputs && fs.existsSync(last.node)) return;
+  const binding = path.join(root, 'binding.gyp');
+  if (last.inputs === inputs && [last.node, binding].every(fs.existsSync)) return;
+  fs.copyFileSync(TARGETS, binding);
 
   // Without headers of its own, node-gyp downloads them.
   const nodeDir = path.join(process.execPath, '..', '..');
@@ -81,7 +85,7 @@ function runScript(work) {
   }
 }
 
-module.exports = { build, removeBuild, runScript };
+module.exports = { build, runScript };
 
 if (require.main === module) {
   runScript(() => {

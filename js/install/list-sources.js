@@ -1,6 +1,6 @@
 'use strict';
 
-// Prints the C and C++ files in and below each directory it is given, for binding.gyp.
+// Prints the C and C++ files in and below each directory it is given, for node.gyp.
 
 const fs = require('node:fs');
 

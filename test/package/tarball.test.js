@@ -8,6 +8,7 @@ const { findProgram } = require('../../js/install/toolchain');
 const { prebuiltDir } = require('../../js/support/native-dir');
 const { itServesUsers } = require('../support/installed-package');
 const packaging = require('../support/packaging');
+const { needs } = require('../support/tools');
 
 const { BINARIES, attempt, emptyProject, npm, root, run, scratchDir } = packaging;
 const prebuilt = path.relative(root, prebuiltDir());
@@ -48,10 +49,10 @@ describe('the tarball', () => {
   it('holds the binaries and the sources, and no tests or build files', () => {
     const files = run('tar', ['-tzf', tarball]).replaceAll(/^package\//gm, '').split('\n');
     const wanted = BINARIES.map((name) => `${prebuilt}/${name}`);
-    for (const file of [...wanted, 'binding.gyp', 'native/CMakeLists.txt', 'LICENSE']) {
+    for (const file of [...wanted, 'native/node.gyp', 'native/CMakeLists.txt', 'LICENSE']) {
       assert.ok(files.includes(file), file);
     }
-    assert.deepEqual(files.filter((file) => /^(test|build|\.)/.test(file)), []);
+    assert.deepEqual(files.filter((file) => /^(test|build|binding|\.)/.test(file)), []);
   });
 
   const { glibcVersionRuntime } = process.report.getReport().header;
@@ -62,7 +63,7 @@ describe('the tarball', () => {
     assert.ok(needed <= packaging.glibcPromised('`npm pack`'), `it needs glibc 2.${needed}`);
   });
 
-  it('L4: loads with no compiler, by npm install and npm ci, scripts on or off', () => {
+  it('loads with no compiler, by npm install and npm ci, scripts on or off', () => {
     const cwd = emptyProject();
     for (const args of [['install', tarball], ['ci'], ['ci', '--ignore-scripts']]) {
       npm(cwd, args, env);
@@ -71,16 +72,27 @@ describe('the tarball', () => {
     assert.equal(use(project).stdout, 'true\n');
   });
 
-  it('L6: names the fix when the binary is missing', () => {
+  for (const manager of ['pnpm', 'yarn']) {
+    it(`installs with ${manager}, with no question and no warning`, needs('libraries'), () => {
+      const cwd = emptyProject();
+      const { status, stdout, stderr } = packaging.addWith(manager, cwd, [tarball]);
+      assert.equal(status, 0, stdout + stderr);
+      assert.doesNotMatch(stdout + stderr, /warn|build script|gyp/i);
+      packaging.assertJsRecords(cwd);
+    });
+  }
+
+  it('runs untraced, and names the fix, when the binary is missing', () => {
     const { cwd, installed } = copyProject();
     fs.rmSync(path.join(installed, 'prebuilds'), { recursive: true });
-    const { stderr } = use(cwd);
+    const { status, stdout, stderr } = use(cwd);
+    assert.deepEqual([status, stdout], [0, 'false\n']);
     assert.match(stderr, /no binary for this machine at .*hitrace\.node/);
     assert.ok(stderr.includes(`node '${installed}/js/install/build.js'`), stderr);
-    assert.match(stderr, /ERR_HITRACE_BINARY/);
+    assert.match(stderr, /^hitrace: .*the program runs untraced\n$/);
   });
 
-  it('L6: names the fix when only the JavaScript was shipped, as by a bundler', () => {
+  it('names the fix when only the JavaScript was shipped, as by a bundler', () => {
     const { cwd, installed } = copyProject();
     for (const dir of ['prebuilds', 'js/install']) {
       fs.rmSync(path.join(installed, dir), { recursive: true });
@@ -88,27 +100,19 @@ describe('the tarball', () => {
     assert.match(use(cwd).stderr, /Keep it out of the bundle/);
   });
 
-  it('L6: names the cause and the fix when the binary does not load', () => {
+  it('names the cause and the fix when the binary does not load', () => {
     const { cwd, installed } = copyProject();
     fs.rmSync(path.join(installed, prebuilt, 'libhitrace.so.1'));
-    assert.match(use(cwd).stderr, /cannot load .*libhitrace\.so\.1.*\nBuild it from source with/);
+    assert.match(use(cwd).stderr, /cannot load .*libhitrace\.so\.1.* Build it from source with/);
   });
 
   it('names what a build from source lacks when no binary fits', () => {
     const { cwd, installed } = copyProject();
-    fs.writeFileSync(path.join(installed, prebuilt, 'hitrace.node'), 'for another machine');
-    const { status, stderr } = attempt('npm', ['rebuild', 'hitrace'], { cwd, env });
+    const script = path.join(installed, 'js/install/build.js');
+    const { status, stderr } = attempt(process.execPath, [script], { cwd, env });
     assert.notEqual(status, 0);
     assert.match(stderr, /needs a C compiler \(cc\), a C\+\+ compiler \(g\+\+\), make, Python 3/);
     assert.match(stderr, /Install with: .* make python3/);
-  });
-
-  it('drops a build from another machine when a prebuilt binary fits', () => {
-    const { cwd, installed } = copyProject();
-    fs.mkdirSync(path.join(installed, 'build/Release'), { recursive: true });
-    fs.writeFileSync(path.join(installed, 'build/Release/hitrace.node'), 'for another machine');
-    run(process.execPath, [path.join(installed, 'js/install/install.js')], { cwd, env });
-    assert.equal(use(cwd).stdout, 'true\n');
   });
 
   for (const platform of ['darwin', 'win32']) {
@@ -120,7 +124,6 @@ describe('the tarball', () => {
       fs.writeFileSync(pretend, `Object.defineProperty(process, 'platform', ${value});`);
       const node = (...args) => run(process.execPath, ['-r', pretend, ...args], { cwd, env });
 
-      node(path.join(installed, 'js/install/install.js'));
       node(path.join(installed, 'js/install/prebuild.js'));
       const script = `
         const { hiTraceChain, hiTraceMeter, recorder } = require('hitrace');

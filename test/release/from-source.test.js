@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { before, describe, it } = require('node:test');
 const { itServesUsers } = require('../support/installed-package');
-const { copySources, emptyProject, npm, run } = require('../support/packaging');
+const { assertJsRecords, copySources, emptyProject, npm, run } = require('../support/packaging');
 const { needs, tool } = require('../support/tools');
 
 describe('the package from a git URL', needs('git'), () => {
@@ -17,13 +17,13 @@ describe('the package from a git URL', needs('git'), () => {
     git('init');
     git('add', '.');
     git('-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', 'commit', '-m', 'Test');
-    npm(project, ['install', `git+file://${cwd}`]);
+    npm(project, ['install', `git+file://${cwd}`], { npm_config_allow_git: 'root' });
   });
 
   itServesUsers(project);
 });
 
-it('a tarball with no binary that fits builds and repairs itself, in a path with a space', () => {
+it('a tarball with no binary that fits is built by the command that its warning names, in a path with a space', () => {
   const sources = copySources();
   const { scripts, ...manifest } = require('../../package.json');
   const withoutPrepare = { ...manifest, scripts: { ...scripts, prepare: undefined } };
@@ -35,13 +35,10 @@ it('a tarball with no binary that fits builds and repairs itself, in a path with
   npm(cwd, ['install', tarball], env);
   const installed = path.join(cwd, 'node_modules/hitrace');
   assert.ok(!fs.existsSync(path.join(installed, 'prebuilds')));
-  run(process.execPath, ['-e', "require('hitrace')"], { cwd });
 
-  // The fix that ERR_HITRACE_BINARY names has to replace a file that make finds up to date.
+  // It has to replace a file that make would find up to date.
+  fs.mkdirSync(path.join(installed, 'build/Release'), { recursive: true });
   fs.writeFileSync(path.join(installed, 'build/Release/hitrace.node'), 'damaged');
   run(process.execPath, [path.join(installed, 'js/install/build.js')], { cwd, env });
-  const script = "require('hitrace').hiTraceMeter.trace('from-js', () => {})";
-  run(process.execPath, ['-e', script], { cwd, env: { HITRACE_DIR: 'recording' } });
-  const command = ['--no-install', 'hitrace', 'export', 'recording', '--format', 'text'];
-  assert.match(run('npx', command, { cwd }), /from-js/);
+  assertJsRecords(cwd);
 });

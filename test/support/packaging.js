@@ -48,16 +48,31 @@ function npm(cwd, args, env) {
   return run('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, env });
 }
 
+/** Adds packages with the pnpm or Yarn of test/libraries, from the registry that npm uses. */
+function addWith(manager, cwd, args, env) {
+  const program = path.join(root, 'test/libraries/node_modules/.bin', manager);
+  const registry = run('npm', ['config', 'get', 'registry']).trim();
+  return attempt(program, ['add', ...args, '--registry', registry], { cwd, env });
+}
+
+/** Asserts that an app in this project records, and that the installed command reads it. */
+function assertJsRecords(cwd) {
+  const script = "require('hitrace').hiTraceMeter.trace('from-js', () => {})";
+  const command = path.join(cwd, 'node_modules/.bin/hitrace');
+  run(command, ['record', '-o', 'recording', '--', process.execPath, '-e', script], { cwd });
+  assert.match(run(command, ['export', 'recording', '--format', 'text'], { cwd }), /from-js/);
+}
+
 function emptyProject(name = 'app') {
   const dir = path.join(scratchDir(), name);
   fs.mkdirSync(dir);
-  fs.writeFileSync(path.join(dir, 'package.json'), '{ "name": "app", "private": true }\n');
+  fs.writeFileSync(path.join(dir, 'package.json'), '{ "name": "app", "private": true, "license": "MIT" }\n');
   return dir;
 }
 
 /** Copies what the package is made from, with nothing built. */
 function copySources(dir = scratchDir()) {
-  const names = ['binding.gyp', 'js', 'native', 'package.json', 'package-lock.json'];
+  const names = ['js', 'native', 'package.json', 'package-lock.json'];
   for (const name of [...names, '.gitignore', 'test/setup', 'test/support']) {
     fs.cpSync(path.join(root, name), path.join(dir, name), { recursive: true });
   }
@@ -100,6 +115,8 @@ function sourcesUnder(...dirs) {
 
 module.exports = {
   BINARIES,
+  addWith,
+  assertJsRecords,
   assertRecords,
   attempt,
   copySources,
