@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "common/text.h"
+
 enum hitrace__watch_event {
   /* One callback holds an event loop. A long stall has several of these, each
    * complete, and the last replaces the others. The id is the holder's.
@@ -41,7 +43,8 @@ enum hitrace__watch_flag {
 enum hitrace__watch_field {
   HITRACE__FIELD_STALL = 24, /* a hitrace__stall_times */
   /* A JS frame; the innermost comes first. key: the function; value: a
-   * hitrace__frame_place, then the script's name. */
+   * hitrace__frame_place, then the script's name, or a NUL and one byte for
+   * the script of that earlier frame, counting from 0. */
   HITRACE__FIELD_FRAME = 25,
   /* A loaded ELF file. key: its build id; value: its path. */
   HITRACE__FIELD_MODULE = 26,
@@ -52,6 +55,7 @@ enum hitrace__watch_field {
 
 enum {
   HITRACE__MAX_FRAMES = 64,
+  HITRACE__SAMPLE_PERIOD_NS = 1000 * 1000 * 1000 / 99,
   /* The `detail` of a BEGIN whose slice is a pause of the garbage collector. */
   HITRACE__DETAIL_GC = 0x100,
 };
@@ -77,6 +81,31 @@ struct hitrace__frame_place {
   uint32_t line;
   uint32_t column;
 };
+
+struct hitrace__js_frame {
+  struct hitrace__text function, script;
+  struct hitrace__frame_place at;
+};
+
+/* Starts as an event's fields in `rest`, and zeros. */
+struct hitrace__frame_walk {
+  struct hitrace__text rest;
+  uint32_t count;
+  struct hitrace__text scripts[HITRACE__MAX_FRAMES];
+};
+
+/* Takes the next FRAME, of up to HITRACE__MAX_FRAMES. */
+bool hitrace__next_js_frame(struct hitrace__frame_walk *walk,
+                            struct hitrace__js_frame *frame);
+
+/* Whose a script is. The higher, the more it says about a stack. */
+enum hitrace__origin {
+  HITRACE__ORIGIN_RUNTIME,
+  HITRACE__ORIGIN_LIBRARY,
+  HITRACE__ORIGIN_APP,
+};
+
+enum hitrace__origin hitrace__origin_of(struct hitrace__text script);
 
 enum hitrace__death_cause {
   HITRACE__NOTED_NOTHING,

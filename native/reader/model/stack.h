@@ -2,6 +2,7 @@
 #ifndef HITRACE_READER_STACK_H
 #define HITRACE_READER_STACK_H
 
+#include "common/watch.h"
 #include "reader/base/name_table.h"
 #include "reader/model/event.h"
 
@@ -47,16 +48,14 @@ void hitrace__stacks_take(struct hitrace__stacks *stacks,
 const struct hitrace__stack *hitrace__stack_of(
     struct hitrace__stacks *stacks, const struct hitrace__event *event);
 
-/* A frame as its maker has it. */
-struct hitrace__raw_frame {
-  struct hitrace__text function, file;
-  uint32_t line, column;
-};
+/* A copy that lasts as long as the stacks. */
+struct hitrace__text hitrace__stacks_keep(struct hitrace__stacks *stacks,
+                                          struct hitrace__text text);
 
 /* Copies up to HITRACE__MAX_FRAMES. NULL for none, or if there is no room. */
 const struct hitrace__stack *hitrace__stack_make(
     struct hitrace__stacks *stacks, const struct hitrace__process *process,
-    const struct hitrace__raw_frame *frames, size_t count);
+    const struct hitrace__js_frame *frames, size_t count);
 
 /* The frame that a stack is named after: the innermost that is the app's own,
  * else the innermost of a library, else the innermost. NULL for NULL. */

@@ -1,0 +1,64 @@
+// Starts the watching of a thread's event loop, and passes the places in its
+// stacks through JS, which has the source maps.
+#include <string>
+
+#include "addon/core/addon.h"
+#include "addon/core/waker.h"
+#include "core/js/watch_binding.h"
+
+namespace hitrace {
+namespace {
+
+const hitrace__watch_binding &Core() {
+  return Binding<hitrace__watch_binding>("watch");
+}
+
+void Stop(hitrace__mapper * /*mapper*/) { Core().stop(); }
+
+// watchLoop(threadId, ownFolder, onPlaces) returns whether it looks for stalls.
+Napi::Value WatchLoop(const Napi::CallbackInfo &info) {
+  const std::string folder = info[1].As<Napi::String>();
+  const hitrace__watch_options options = {
+      static_cast<napi_env>(info.Env()),
+      info[0].As<Napi::Number>().Uint32Value(), folder.c_str(),
+      Waker<hitrace__mapper>::Create<Stop>(info[2], "hitrace")};
+  return Napi::Boolean::New(
+      info.Env(), options.mapper != nullptr && Core().start(&options));
+}
+
+void SetIdle(const Napi::CallbackInfo &info) {
+  Core().set_idle(info[0].As<Napi::Boolean>());
+}
+
+// nextPlace() returns [script, line, column], or undefined.
+Napi::Value NextPlace(const Napi::CallbackInfo &info) {
+  hitrace__js_place place{};
+  if (!Core().next_place(&place)) return {};
+  Napi::Array result = Napi::Array::New(info.Env());
+  result[0U] =
+      Napi::String::New(info.Env(), place.script.data, place.script.size);
+  result[1U] = place.line;
+  result[2U] = place.column;
+  return result;
+}
+
+// recordPlace(script, line, column, source, sourceLine, sourceColumn)
+void RecordPlace(const Napi::CallbackInfo &info) {
+  const std::string script = info[0].As<Napi::String>();
+  const std::string source = info[3].As<Napi::String>();
+  const auto number = [&](size_t at) {
+    return info[at].As<Napi::Number>().Uint32Value();
+  };
+  Core().record_place({{script.data(), script.size()}, number(1), number(2)},
+                      {{source.data(), source.size()}, number(4), number(5)});
+}
+
+const Part part([](Napi::Env env, Napi::Object exports) {
+  exports.Set("watchLoop", Napi::Function::New<WatchLoop>(env));
+  exports.Set("setIdle", Napi::Function::New<SetIdle>(env));
+  exports.Set("nextPlace", Napi::Function::New<NextPlace>(env));
+  exports.Set("recordPlace", Napi::Function::New<RecordPlace>(env));
+});
+
+}  // namespace
+}  // namespace hitrace

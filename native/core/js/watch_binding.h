@@ -1,0 +1,26 @@
+/* The binding named "watch": stalls, samples, libuv's threads and deaths. */
+#ifndef HITRACE_CORE_WATCH_BINDING_H
+#define HITRACE_CORE_WATCH_BINDING_H
+
+#include "common/text.h"
+#include "core/watch/watch.h"
+
+/* A place in a script. Lines and columns count from 1. */
+struct hitrace__js_place {
+  struct hitrace__text script;
+  uint32_t line, column;
+};
+
+/* All of these are about the calling thread. */
+struct hitrace__watch_binding {
+  /* Returns whether it watches for stalls. */
+  bool (*start)(const struct hitrace__watch_options *options);
+  void (*stop)(void);
+  void (*set_idle)(bool is_idle);
+  bool (*next_place)(struct hitrace__js_place *place);
+  void (*record_place)(struct hitrace__js_place generated,
+                       struct hitrace__js_place original);
+};
+extern const struct hitrace__watch_binding hitrace__watch_table;
+
+#endif
