@@ -10,11 +10,10 @@ const { warnOnce } = require('./support/warn');
 const INTEGRATIONS = [
   'addons',
   'children',
-  'fetch',
-  'http-client',
-  'http-fastify',
-  'http-server',
-  'http2',
+  'http/client',
+  'http/fetch',
+  'http/http2',
+  'http/server',
   'libraries',
   'otel',
   'workers',
@@ -33,16 +32,21 @@ function isOurCommand() {
   }
 }
 
+/** @param {string} name */
+function install(name) {
+  try {
+    require(`./integrations/${name}.js`).install();
+  } catch (error) {
+    warnOnce(name, `could not install the ${name} integration: ${error}`);
+  }
+}
+
 function installAll() {
+  // Even untraced, the app's children must start.
+  install('preloads');
   if (require('./core/binding').unavailable !== undefined) return;
   require('./context/hooks');
-  for (const name of INTEGRATIONS) {
-    try {
-      require(`./integrations/${name}.js`).install();
-    } catch (error) {
-      warnOnce(name, `could not install the ${name} integration: ${error}`);
-    }
-  }
+  INTEGRATIONS.forEach(install);
 }
 
 if (!isOurCommand()) perThread('register', installAll);

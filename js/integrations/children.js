@@ -3,15 +3,21 @@
 // Child processes join the chain that starts them, and each `send` carries its own.
 
 const { getRoot } = require('../context/current');
-const { isSwitchedOn } = require('../support/switches');
+const { isSwitchedOn } = require('../support/settings');
+const { whenLoaded } = require('./builtins');
 
 function install() {
+  const inherited = process.env.TRACEPARENT;
   if (isSwitchedOn('HITRACE_CHILDREN')) {
-    require('./children/environment').inheritTracestate();
-    require('./children/spawn').traceSpawns();
+    if (process.env.TRACESTATE) require('./children/environment').inheritTracestate();
+    whenLoaded('child_process', () => require('./children/spawn').traceSpawns(inherited));
     if (getRoot().isInherited) require('./servers').detachConnections();
   }
-  if (isSwitchedOn('HITRACE_IPC')) require('./children/ipc').traceChannels();
+  if (isSwitchedOn('HITRACE_IPC')) {
+    // In a worker, `process.channel` throws.
+    if ('_send' in process) require('./children/ipc').traceParent();
+    whenLoaded('child_process', () => require('./children/ipc').traceChildren());
+  }
 }
 
 module.exports = { install };

@@ -2,41 +2,44 @@
 
 // Finds a class when its first instance is made. No diagnostics channel comes early
 // enough to add a header on every Node version, loading the modules would slow programs
-// that do not use them, and a loader hook would miss `import` or an earlier `require`.
-// But all these classes are emitters, whose constructor calls EventEmitter.init.
+// that do not use them, and a loader hook would miss a bundled package. But the classes
+// that we need are emitters, whose constructor calls EventEmitter.init.
 
 const EventEmitter = require('node:events');
-const { warnOfFault } = require('./guard');
+const { warnOnce } = require('../support/warn');
+const { ownSymbol } = require('./patch');
+
+/** @typedef {(instance: any) => void} Adopter Runs before the class's own constructor. */
+/** @typedef {(prototype: any) => Adopter | void} Watcher Gets each such class once. */
+
+/** @type {{ members: string[], watcher: Watcher, answers: WeakMap<object, Adopter | void> }[]} */
+const watches = [];
+/** @type {WeakMap<object, Adopter | null>} */
+let adopters = new WeakMap();
 
 /**
- * Gets the prototype of each class of its name, once. What it returns is called with each
- * instance, before the class's own constructor has run.
- *
- * @typedef {(prototype: any) => ((instance: any) => void) | void} Watcher
+ * @param {object} prototype
+ * @param {string} member
  */
-
-/** @type {Map<unknown, Watcher>} */
-const watchers = new Map();
-/** @type {WeakMap<object, ((instance: any) => void) | null>} */
-let adopters = new WeakMap();
-/** @type {WeakMap<object, ((instance: any) => void) | void>} */
-const answers = new WeakMap();
+function defines(prototype, member) {
+  if (member[0] !== '@') return Object.hasOwn(prototype, member);
+  return ownSymbol(prototype, member.slice(1)) !== undefined;
+}
 
 /**
  * @param {object | null} prototype
- * @returns {((instance: any) => void) | null}
+ * @returns {Adopter | null}
  */
 function adopterOf(prototype) {
   if (prototype === null) return null;
   let adopt = adopters.get(prototype);
   if (adopt === undefined) {
-    const name = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.value?.name;
-    const watcher = watchers.get(name);
-    if (watcher !== undefined && !answers.has(prototype)) {
-      answers.set(prototype, watcher(prototype));
+    const watch = watches.find(({ members }) => members.every((key) => defines(prototype, key)));
+    if (watch !== undefined && !watch.answers.has(prototype)) {
+      watch.answers.set(prototype, undefined).set(prototype, watch.watcher(prototype));
     }
     const inherited = adopterOf(Object.getPrototypeOf(prototype));
-    adopt = answers.get(prototype) ?? inherited;
+    adopt = watch?.answers.get(prototype) ?? inherited;
     adopters.set(prototype, adopt);
   }
   return adopt;
@@ -49,7 +52,7 @@ function hookEmitters() {
     try {
       adopterOf(Object.getPrototypeOf(this))?.(this);
     } catch (error) {
-      warnOfFault(error);
+      warnOnce('class', `could not trace one of the program's classes: ${Object(error).message}`);
     }
     return original.call(this, options);
   };
@@ -57,12 +60,13 @@ function hookEmitters() {
 }
 
 /**
- * @param {string} name Any package can have a class of this name: check its shape.
+ * @param {string[]} members What the class itself defines, which minifiers keep, unlike its
+ *   name. '@text' stands for a symbol with that description.
  * @param {Watcher} watcher
  */
-function watchClass(name, watcher) {
-  if (watchers.size === 0) hookEmitters();
-  watchers.set(name, watcher);
+function watchClass(members, watcher) {
+  if (watches.length === 0) hookEmitters();
+  watches.push({ members, watcher, answers: new WeakMap() });
   adopters = new WeakMap();
 }
 

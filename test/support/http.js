@@ -3,37 +3,60 @@
 // Runs a program under hitrace/register, and reads back the slices of its requests.
 
 const assert = require('node:assert/strict');
+const { test } = require('node:test');
 const { probeAddon } = require('./addons');
 const { run } = require('./packaging');
-const { fixture, recordedScript, scratchPath } = require('./programs');
+const { fixture, recorded, scratchPath, script } = require('./programs');
 const { tool } = require('./tools');
 
 const REGISTER = ['--require', 'hitrace/register'];
 
-/** Pairs the begin and end of each server and client slice. Every one must have closed once. */
-function requestsIn(events) {
+/** Options for `traced`, for a program that leaves requests open. */
+const MAY_HANG = { mayHang: true };
+
+/**
+ * Pairs the begin and end of each server and client slice. Every one must have closed once,
+ * unless `mayHang`. `error` is also 'cancelled' or 'unfinished'.
+ */
+function requestsIn(events, mayHang = false) {
   const ends = events.filter(({ type }) => type === 'asyncEnd');
   return events
     .filter(({ type, kind }) => type === 'asyncBegin' && ['server', 'client'].includes(kind))
     .map((begin) => {
       const own = ends.filter(({ sliceId }) => sliceId === begin.sliceId);
+      if (own.length === 0 && mayHang) {
+        const { name } = events.findLast(({ sliceId }) => sliceId === begin.sliceId);
+        own.push({ name, error: 'unfinished', failed: true });
+      }
       assert.equal(own.length, 1, `ends of ${begin.name} ${begin.attributes?.['url.path']}`);
-      const [{ name, error, failed, attributes }] = own;
-      assert.equal(failed === true, error !== undefined);
+      const [{ name, failed, cancelled, attributes }] = own;
+      assert.equal(failed === true, own[0].error !== undefined);
+      const error = cancelled === undefined ? own[0].error : 'cancelled';
       const all = { ...begin.attributes, ...attributes };
       const status = all['http.response.status_code'];
       return { ...begin, name, error, attributes: all, path: all['url.path'], status };
     });
 }
 
+/** The program and its packages as one minified file. Only hitrace and the kit stay outside. */
+function bundle(file) {
+  const outfile = scratchPath('.js');
+  const external = ['hitrace', fixture('http/kit.js')];
+  const options = { bundle: true, minify: true, platform: 'node', logLevel: 'error' };
+  require('esbuild').buildSync({ entryPoints: [file], outfile, external, ...options });
+  return outfile;
+}
+
 /**
  * Calls `program` with the kit of test/fixtures/http/kit.js and `argument`, in a recorded process.
  * Adds what it returned as `result`, and its slices as `servers` and `clients`.
  */
-async function traced(program, { argument, env, nodeArgs = REGISTER } = {}) {
+async function traced(program, options = {}) {
+  const { argument, env, nodeArgs = REGISTER, mayHang } = options;
   const kit = JSON.stringify(fixture('http/kit.js'));
-  const outcome = await recordedScript(`require(${kit})(${program}, ${JSON.stringify(argument)})`, {
-    nodeArgs,
+  const source = script(`require(${kit})(${program}, ${JSON.stringify(argument)})`);
+  const main = (options.isBundled ?? process.env.TEST_BUNDLED) ? bundle(source) : source;
+  const outcome = await recorded(process.execPath, [...nodeArgs, main], {
     env: { PROBE: probeAddon(), ...env },
     timeout: 60_000,
   });
@@ -41,13 +64,20 @@ async function traced(program, { argument, env, nodeArgs = REGISTER } = {}) {
   for (const { name, chainId } of outcome.events.filter(({ name }) => name.startsWith('seen '))) {
     assert.equal(chainId, name === 'seen none' ? 0n : BigInt(`0x${name.slice(5)}`));
   }
-  const requests = requestsIn(outcome.events);
+  const requests = requestsIn(outcome.events, mayHang);
   return {
     ...outcome,
     result: JSON.parse(outcome.stdout),
     servers: requests.filter(({ kind }) => kind === 'server'),
     clients: requests.filter(({ kind }) => kind === 'client'),
   };
+}
+
+/** Makes two tests. `check` gets `traced`, and then one that bundles the program. */
+function alsoBundled(title, check) {
+  test(title, () => check(traced));
+  test(`${title}, bundled and minified`, () =>
+    check((program, options) => traced(program, { ...options, isBundled: true })));
 }
 
 /** Each slice as [path, status, error]. */
@@ -72,4 +102,13 @@ function tlsEnvironment() {
   return { NODE_EXTRA_CA_CERTS: pem };
 }
 
-module.exports = { REGISTER, assertLinked, outcomes, requestsIn, tlsEnvironment, traced };
+module.exports = {
+  MAY_HANG,
+  REGISTER,
+  alsoBundled,
+  assertLinked,
+  outcomes,
+  requestsIn,
+  tlsEnvironment,
+  traced,
+};

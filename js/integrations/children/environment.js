@@ -10,7 +10,13 @@ const { traceparentOf } = require('../../context/slices');
 
 /** @typedef {import('../../context/slices').Slice} Slice */
 
-const inherited = process.env.TRACEPARENT;
+/** @type {string | undefined} The TRACEPARENT that this process was started with. */
+let inherited;
+
+/** @param {string | undefined} traceparent */
+function noteInherited(traceparent) {
+  inherited = traceparent;
+}
 
 /** The core has read TRACEPARENT already. */
 function inheritTracestate() {
@@ -64,4 +70,4 @@ function envFor(env, slice) {
   return Object.assign(copy, changes);
 }
 
-module.exports = { envFor, inheritTracestate, pairsFor };
+module.exports = { envFor, inheritTracestate, noteInherited, pairsFor };

@@ -7,9 +7,8 @@
 const { readlinkSync } = require('node:fs');
 const { basename } = require('node:path');
 const { close } = require('../../context/slices');
-const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
+const { deliver, noteOf, openMessage, openReceive } = require('../messages/note');
 const { dataAt, override, ownSymbol, replace } = require('../patch');
-const { isCalledByPool } = require('../pools');
 const { Inbox, NOTE, Parked } = require('./inbox');
 
 /** @typedef {import('../messages/note').Note} Note */
@@ -51,7 +50,7 @@ function traceSends(target, peerIsNode) {
     return function (...args) {
       const [message, handle, options] = args;
       if (Object(options) !== options || isInternal(message)) return send.apply(this, args);
-      const slice = held.has(options) ? undefined : openSend('send');
+      const slice = held.has(options) ? undefined : openMessage('send', target, message);
       const note = slice !== undefined && peerIsNode() ? noteOf(slice) : held.get(options);
       const isHeld = Boolean(target._handleQueue);
       const isNoted = note !== undefined && !isHeld;
@@ -103,14 +102,13 @@ function traceReceipts(target) {
 function traceChannel(target, peer, isKnownNode) {
   if (typeof target._send !== 'function' || !target.channel) return;
   traceReceipts(target);
-  if (target !== process && isCalledByPool()) return;
   // Asked again while the answer is no: a script can still exec Node.
   traceSends(target, () => (isKnownNode ||= isNode(peer)));
 }
 
-function traceChannels() {
-  // In a worker, `process.channel` throws.
-  if ('_send' in process) traceChannel(process, process.ppid, false);
+const traceParent = () => traceChannel(process, process.ppid, false);
+
+function traceChildren() {
   replace(
     require('node:child_process').ChildProcess.prototype,
     'spawn',
@@ -123,4 +121,4 @@ function traceChannels() {
   );
 }
 
-module.exports = { traceChannels };
+module.exports = { traceChildren, traceParent };

@@ -10,8 +10,8 @@ const { capture } = require('../../context/current');
 const { Field } = require('../../core/requests');
 const { SliceKind, close, openChild } = require('../../context/slices');
 const { replace } = require('../patch');
-const { isCalledByPool } = require('../pools');
-const { envFor, pairsFor } = require('./environment');
+const { lifeSlices } = require('../messages/note');
+const { envFor, noteInherited, pairsFor } = require('./environment');
 
 /** @typedef {import('../../context/slices').Slice} Slice */
 
@@ -62,13 +62,13 @@ function traceAsyncForms() {
         if (typeof options?.file !== 'string' || !Array.isArray(options.envPairs)) {
           return spawn.call(this, options);
         }
-        const hasChannel = Array.isArray(options.stdio) && options.stdio.includes('ipc');
-        const slice = hasChannel && isCalledByPool() ? undefined : openSpawn(options.file);
+        const slice = openSpawn(options.file);
         options.envPairs = pairsFor(options.envPairs, slice);
         if (slice === undefined) return spawn.call(this, options);
         try {
           const result = spawn.call(this, options);
           closeAtExit(this, slice);
+          lifeSlices.set(this, slice);
           return result;
         } catch (error) {
           closeSpawn(slice, { code: Object(error).code ?? 'not started' });
@@ -124,7 +124,9 @@ function traceSyncForm(form) {
   );
 }
 
-function traceSpawns() {
+/** @param {string | undefined} inherited The TRACEPARENT that this process was started with. */
+function traceSpawns(inherited) {
+  noteInherited(inherited);
   traceAsyncForms();
   traceSyncForm('spawnSync');
   traceSyncForm('execFileSync');

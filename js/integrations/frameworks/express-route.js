@@ -1,9 +1,9 @@
 'use strict';
 
 // The route that Express 4 or 5 chose. `baseUrl` will not do for its first part: that holds
-// the values of parameters, and is gone once an error has left the router.
+// the values of parameters.
 
-const { pathOf } = require('./fields');
+const { pathOf } = require('../http/fields');
 
 /** @typedef {{ path: string, params: Record<string, unknown> }} Match */
 
@@ -74,9 +74,6 @@ function keepFew(layer, pattern) {
  */
 const restOf = (path, match) => path.slice(match.path.replace(/\/$/, '').length) || '/';
 
-/** @param {unknown} path */
-const depthOf = (path) => String(path).split('/').filter(Boolean).length;
-
 /**
  * @param {any[]} layers
  * @param {object} route
@@ -94,23 +91,6 @@ function findMounts(layers, route, path) {
   return undefined;
 }
 
-/**
- * Once an error has left an inner app, the request names the outer one, which cannot see in.
- *
- * @param {any[]} layers
- * @param {{ path: unknown }} route
- * @param {string} path
- */
-function findInnerApp(layers, route, path) {
-  for (const layer of layers) {
-    const match = layer.name === 'mounted_app' ? matchMount(layer, path) : undefined;
-    if (match !== undefined && depthOf(restOf(path, match)) === depthOf(route.path)) {
-      return patternOf(layer, match);
-    }
-  }
-  return UNKNOWN;
-}
-
 /** @param {any} request */
 function prefixOf({ app, baseUrl, route, originalUrl }) {
   try {
@@ -118,7 +98,7 @@ function prefixOf({ app, baseUrl, route, originalUrl }) {
     const segments = (pathOf(originalUrl) ?? '').split('/').slice(base.split('/').length);
     const { stack } = app._router ?? app.router;
     const path = `/${segments.join('/')}`;
-    const prefix = base + (findMounts(stack, route, path) ?? findInnerApp(stack, route, path));
+    const prefix = base + (findMounts(stack, route, path) ?? UNKNOWN);
     // An app that a router mounts does not know where.
     return prefix === '' && baseUrl ? UNKNOWN : prefix;
   } catch {
@@ -130,11 +110,11 @@ function prefixOf({ app, baseUrl, route, originalUrl }) {
  * @param {any} request
  * @returns {string | undefined}
  */
-function expressRouteOf(request) {
+function routeOf(request) {
   const path = request.route?.path;
   if (path === undefined || !Array.isArray(request.route.stack)) return undefined;
-  const prefix = prefixOf(request);
+  const prefix = request.baseUrl ? prefixOf(request) : '';
   return prefix !== '' && path === '/' ? prefix : `${prefix}${path}`;
 }
 
-module.exports = { expressRouteOf };
+module.exports = { routeOf };

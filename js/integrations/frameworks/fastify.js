@@ -1,11 +1,13 @@
 'use strict';
 
-// Names Fastify's requests by route.
+// Fastify 4 and 5, and NestJS on them.
 
-const { gate } = require('../core/shared');
-const { isSwitchedOn } = require('../support/switches');
-const { ownerOf } = require('./http/events');
-const { subscribeSafely } = require('./http/guard');
+const { isAsyncFunction } = require('node:util').types;
+const { override } = require('../patch');
+const { incomingOf } = require('./request');
+
+/** The hooks that come before the handler. Each takes the request first, and `done` last. */
+const HOOKS = ['onRequest', 'preParsing', 'preValidation', 'preHandler'];
 
 /**
  * The first hook of all, so it also sees requests that a later one refuses.
@@ -15,16 +17,46 @@ const { subscribeSafely } = require('./http/guard');
  * @param {() => void} done
  */
 function hitraceRoute(request, _reply, done) {
-  const incoming = gate[0] === 0 ? undefined : ownerOf(request.raw.stream ?? request.raw);
-  if (incoming !== undefined) incoming.route = request.routeOptions?.url;
+  incomingOf(request.raw)?.setRoute(request.routeOptions?.url);
   done();
 }
 
-function install() {
-  if (!isSwitchedOn('HITRACE_HTTP') && !isSwitchedOn('HITRACE_HTTP2')) return;
-  subscribeSafely('fastify.initialization', ({ fastify }) => {
-    fastify.addHook('onRequest', hitraceRoute);
+/**
+ * @param {any} hook
+ * @returns {any} One whose `done` goes on in the request's own chain.
+ */
+function guard(hook) {
+  if (Array.isArray(hook)) return hook.map(guard);
+  if (typeof hook !== 'function' || hook.length < 3 || isAsyncFunction(hook)) return hook;
+  return new Proxy(hook, {
+    apply(target, self, args) {
+      const incoming = incomingOf(args[0]?.raw);
+      const done = args.at(-1);
+      if (incoming !== undefined) {
+        args[args.length - 1] = (/** @type {unknown[]} */ ...results) =>
+          incoming.resume(done, undefined, results);
+      }
+      return Reflect.apply(target, self, args);
+    },
   });
 }
 
-module.exports = { install };
+/** @param {any} route */
+function guardRoute(route) {
+  for (const name of HOOKS) if (route[name]) route[name] = guard(route[name]);
+}
+
+/** @param {{ fastify: any }} message */
+function adopt({ fastify }) {
+  fastify.addHook('onRequest', hitraceRoute).addHook('onRoute', guardRoute);
+  override(
+    fastify,
+    'addHook',
+    (base) =>
+      function addHook(name, hook) {
+        return base.addHook.call(this, name, HOOKS.includes(name) ? guard(hook) : hook);
+      },
+  );
+}
+
+module.exports = { channels: { 'fastify.initialization': adopt } };

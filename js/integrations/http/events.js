@@ -47,9 +47,12 @@ function own(emitter, owner) {
 /** @type {WeakSet<object>} */
 const routed = new WeakSet();
 
-/** @param {object} prototype */
+/**
+ * @param {object} prototype
+ * @returns {boolean} Whether it is the first time.
+ */
 function routeEvents(prototype) {
-  if (routed.has(prototype)) return;
+  if (routed.has(prototype)) return false;
   routed.add(prototype);
   override(
     prototype,
@@ -69,6 +72,7 @@ function routeEvents(prototype) {
         return callUnder(owner.context, base.emit, this, args);
       },
   );
+  return true;
 }
 
 module.exports = { own, ownerOf, routeEvents };

@@ -2,13 +2,14 @@
 
 // Outgoing requests of `fetch`, and of any copy of undici, on which it is built.
 
-const { isSwitchedOn } = require('../support/switches');
-const { causeOf } = require('./http/fields');
-const { subscribeSafely } = require('./http/guard');
-const { Outgoing, findHeader, originBehindProxy, originOf } = require('./http/outgoing');
-const { currentSender, followSenders } = require('./http/undici');
-const otel = require('./otel');
-const { override } = require('./patch');
+const { callUnder } = require('../../context/current');
+const { isSwitchedOn } = require('../../support/settings');
+const { causeOf } = require('./fields');
+const { subscribeSafely } = require('./guard');
+const { Outgoing, findHeader, originBehindProxy, originOf } = require('./outgoing');
+const { currentSender, followSenders } = require('./undici');
+const otel = require('../otel');
+const { override, replace } = require('../patch');
 
 /** @type {WeakMap<object, Outgoing>} */
 const calls = new WeakMap();
@@ -17,9 +18,9 @@ const calls = new WeakMap();
  * @param {any} request Its headers are text before undici 6.
  * @param {string} name
  */
-function hasHeader({ headers }, name) {
-  if (typeof headers !== 'string') return findHeader(headers, name) !== undefined;
-  return `\n${headers.toLowerCase()}`.includes(`\n${name}:`);
+function headerOf({ headers }, name) {
+  if (typeof headers !== 'string') return findHeader(headers, name);
+  return new RegExp(`^${name}: (.*)`, 'im').exec(headers)?.[1];
 }
 
 /**
@@ -36,7 +37,11 @@ function removeHeader(request, [name, value]) {
  * @param {any} request
  * @param {number} spared How many of the last ones stay.
  */
-function dropTraceparents({ headers }, spared) {
+function dropTraceparents(request, spared) {
+  const { headers } = request;
+  if (typeof headers === 'string' && spared === 0) {
+    request.headers = headers.replace(/^traceparent: .*\r\n/gim, '');
+  }
   if (!Array.isArray(headers)) return;
   for (let at = headers.length - 2; at >= 0; at -= 2) {
     if (headers[at].toLowerCase() === 'traceparent' && spared-- <= 0) headers.splice(at, 2);
@@ -51,7 +56,7 @@ function dropTraceparents({ headers }, spared) {
  * @param {[string, string][]} ours
  */
 function addHeaders(request, ours) {
-  if (otel.isPresent()) dropTraceparents(request, 1);
+  dropTraceparents(request, ours.length > 0 ? 0 : 1);
   for (const [name, value] of ours) request.addHeader(name, value);
   override(
     request,
@@ -68,23 +73,59 @@ function addHeaders(request, ours) {
 }
 
 /**
- * No channel tells that an upgrade or tunnel succeeded.
+ * What no channel tells, by the request's methods before and since undici 8.
  *
- * @param {any} request
- * @param {Outgoing} call
+ * @type {Record<string, (call: Outgoing, args: any[]) => void>}
  */
-function closeOnUpgrade(request, call) {
-  const method = 'onRequestUpgrade' in request ? 'onRequestUpgrade' : 'onUpgrade';
-  override(
-    request,
-    method,
-    (base) =>
-      function (...args) {
-        call.status = args[0] ?? undefined;
-        call.close();
-        return Reflect.apply(base[method], this, args);
-      },
-  );
+const NOTES = {
+  onConnect: noteAbort,
+  onRequestStart: noteAbort,
+  onUpgrade: noteUpgrade,
+  onRequestUpgrade: noteUpgrade,
+};
+
+/** @type {(typeof NOTES)[string]} The handler gets a function with which to abort. */
+function noteAbort(call, args) {
+  const [abort] = args;
+  if (typeof abort !== 'function') return;
+  args[0] = (/** @type {unknown} */ reason) => {
+    call.giveUp(reason);
+    return abort(reason);
+  };
+}
+
+/** @type {(typeof NOTES)[string]} */
+function noteUpgrade(call, [status]) {
+  call.status = status ?? undefined;
+  call.close();
+}
+
+/** @type {WeakSet<object>} */
+const followed = new WeakSet();
+
+/**
+ * Runs a request's handler in its caller's chain, since redirects and retries start there.
+ *
+ * @param {any} prototype Of undici's requests.
+ */
+function followHandlers(prototype) {
+  if (followed.has(prototype)) return;
+  followed.add(prototype);
+  for (const method of Object.getOwnPropertyNames(prototype)) {
+    if (!/^on[A-Z]/.test(method)) continue;
+    const note = NOTES[method];
+    replace(
+      prototype,
+      method,
+      (handle) =>
+        function (...args) {
+          const call = calls.get(this);
+          if (call === undefined) return Reflect.apply(handle, this, args);
+          note?.(call, args);
+          return callUnder(call.context, handle, this, args);
+        },
+    );
+  }
 }
 
 /** @param {{ request: any }} message */
@@ -93,9 +134,9 @@ function begin({ request }) {
   const call = new Outgoing(currentSender());
   calls.set(request, call);
   call.open(request.method, origin, request.path);
-  const ours = call.headersFor(origin.host, (name) => hasHeader(request, name));
+  const ours = call.headersFor(origin.host, (name) => headerOf(request, name));
   if (ours.length > 0 || otel.isPresent()) addHeaders(request, ours);
-  if (request.upgrade || request.method === 'CONNECT') closeOnUpgrade(request, call);
+  followHandlers(Object.getPrototypeOf(request));
 }
 
 function install() {

@@ -3,9 +3,11 @@
 // What a slice may say about a request, by OpenTelemetry's HTTP conventions. Nothing here
 // lets through a query string, credentials or an error's message, which can quote them.
 
-const { Field } = require('../../core/requests');
+const { cancel, close } = require('../../context/slices');
+const { Field } = require('../../support/fields');
+const { isFailure, recordsPaths } = require('./settings');
 
-/** @typedef {import('../../core/requests').Fields} Fields */
+/** @typedef {import('../../support/fields').Fields} Fields */
 
 const METHODS = new Set('GET HEAD POST PUT DELETE CONNECT OPTIONS TRACE PATCH QUERY'.split(' '));
 /** The scheme, credentials and host of a proxy's request target. */
@@ -15,9 +17,6 @@ const ABORTED = 'aborted';
 
 /** @param {string} method A peer can make up any number of them. */
 const nameOfMethod = (method) => (METHODS.has(method) ? method : 'HTTP');
-
-/** @param {string} method */
-const attributeOfMethod = (method) => (METHODS.has(method) ? method : '_OTHER');
 
 /**
  * @param {string} mark
@@ -41,23 +40,46 @@ function pathOf(target) {
 
 /** @param {any} error */
 function causeOf(error) {
+  // A signal's reason is wrapped in an AbortError.
+  if (error?.cause?.name === 'TimeoutError') return error.cause.name;
   return [error?.code, error?.name].find((text) => typeof text === 'string') ?? ABORTED;
 }
 
 /**
- * @param {number | undefined} status
- * @param {number} firstFailure The least status that is a failure on this side.
- * @param {string | undefined} cause
- * @returns {{ hasFailed: boolean, fields: Fields }}
+ * @param {string} method
+ * @param {string | undefined} scheme
+ * @param {string | undefined} path
+ * @returns {Fields}
  */
-function outcomeOf(status, firstFailure, cause) {
+function requestFields(method, scheme, path) {
+  const isKnown = METHODS.has(method);
   /** @type {Fields} */
-  const fields = status === undefined ? [] : ['http.response.status_code', status];
-  const hasFailed = cause !== undefined || (status !== undefined && status >= firstFailure);
-  if (hasFailed) {
-    fields.push(Field.ERROR, cause ?? `HTTP ${status}`, 'error.type', cause ?? `${status}`);
-  }
-  return { hasFailed, fields };
+  const fields = ['http.request.method', isKnown ? method : '_OTHER', 'url.scheme', scheme];
+  if (recordsPaths) fields.push('url.path', path);
+  if (!isKnown) fields.push('http.request.method_original', method);
+  return fields;
 }
 
-module.exports = { ABORTED, attributeOfMethod, causeOf, nameOfMethod, outcomeOf, pathOf };
+/**
+ * A status that fails counts even if the rest of the response was given up.
+ *
+ * @param {import('../../context/slices').Slice} slice
+ * @param {number | undefined} status
+ * @param {number} firstFailure The least status that is a failure on this side.
+ * @param {string} [cause] Why it failed, if not for its status.
+ * @param {string} [reason] Why it was given up.
+ */
+function closeRequest(slice, status, firstFailure, cause, reason) {
+  /** @type {Fields} */
+  const fields = status === undefined ? [] : ['http.response.status_code', status];
+  if (cause !== undefined || (status !== undefined && isFailure(status, firstFailure))) {
+    fields.push(Field.ERROR, cause ?? `HTTP ${status}`, 'error.type', cause ?? `${status}`);
+    close(slice, true, fields);
+  } else if (reason !== undefined) {
+    cancel(slice, reason, fields);
+  } else {
+    close(slice, false, fields);
+  }
+}
+
+module.exports = { ABORTED, causeOf, closeRequest, nameOfMethod, pathOf, requestFields };

@@ -2,7 +2,8 @@
 
 // HITRACE_PROPAGATE: the hosts that get our headers.
 
-const { warnOnce } = require('../../support/warn');
+const { listSetting } = require('../../support/settings');
+const { refuse } = require('./settings');
 
 const NAME_OR_IPV4 = /^(\*\.)?[\w-]+(\.[\w-]+)*$/;
 const IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/;
@@ -11,21 +12,18 @@ const IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/;
 const normalise = (host) => host.toLowerCase().replace(/^\[(.*)\]$|\.$/, '$1');
 
 /**
- * @param {string} setting
+ * @param {string[]} list
  * @returns {(host: string) => boolean}
  */
-function parseHosts(setting) {
-  const entries = setting.split(',').map((entry) => normalise(entry.trim()));
-  if (setting.trim() === '' || entries.includes('*')) return () => true;
+function parseHosts(list) {
+  const entries = list.map(normalise);
+  if (entries.length === 0 || entries.includes('*')) return () => true;
 
   const patterns = entries.filter((entry) => {
-    if (entry === '' || entry === 'off') return false;
+    if (entry === 'off') return false;
     if (NAME_OR_IPV4.test(entry) || IPV6.test(entry)) return true;
-    warnOnce(
-      `HITRACE_PROPAGATE ${entry}`,
-      `ignoring "${entry}" in HITRACE_PROPAGATE: expected a host with no scheme or port, ` +
-        'such as api.internal, *.example.com or 10.0.0.7',
-    );
+    const examples = 'api.internal, *.example.com or 10.0.0.7';
+    refuse('HITRACE_PROPAGATE', entry, `a host with no scheme or port, such as ${examples}`);
     return false;
   });
   const names = new Set(patterns);
@@ -36,4 +34,4 @@ function parseHosts(setting) {
   };
 }
 
-module.exports = { mayPropagateTo: parseHosts(process.env.HITRACE_PROPAGATE ?? '') };
+module.exports = { mayPropagateTo: parseHosts(listSetting('HITRACE_PROPAGATE')) };

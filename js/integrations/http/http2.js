@@ -2,39 +2,86 @@
 
 // HTTP/2 streams, on servers and clients. The compatibility API is built on them.
 
-const { joinSender } = require('../context/carrier');
-const { callUnder, capture } = require('../context/current');
-const { isSwitchedOn } = require('../support/switches');
-const { watchClass } = require('./http/classes');
-const { own, routeEvents } = require('./http/events');
-const { ABORTED, causeOf } = require('./http/fields');
-const { warnOfFault } = require('./http/guard');
-const { Incoming } = require('./http/incoming');
-const { Outgoing, findHeader } = require('./http/outgoing');
-const { override, ownSymbol } = require('./patch');
+const { joinSender } = require('../../context/carrier');
+const { callUnder, capture } = require('../../context/current');
+const { isCancellation } = require('../../context/outcome');
+const { isSwitchedOn } = require('../../support/settings');
+const { watchClass } = require('../classes');
+const { own, ownerOf, routeEvents } = require('./events');
+const { ABORTED, causeOf, pathOf } = require('./fields');
+const { warnOfFault } = require('./guard');
+const { IGNORED, Incoming } = require('./incoming');
+const { Outgoing, findHeader, withoutTraceparent } = require('./outgoing');
+const { isIgnored } = require('./settings');
+const { isTracedGrpcCall, serverCallOf } = require('../libraries/grpc-streams');
+const { override, ownSymbol } = require('../patch');
 
 const END_STREAM = 1;
 
-/** @param {any} stream */
-const wasCut = (stream) => stream.aborted || Boolean(stream.rstCode);
+/**
+ * Tells when the program itself closes a stream. Node does so too, but only once the stream or
+ * its connection is gone.
+ *
+ * @param {any} prototype
+ */
+function watchClosing(prototype) {
+  for (const method of ['close', 'destroy']) {
+    override(
+      prototype,
+      method,
+      (base) =>
+        function (...args) {
+          const owner = ownerOf(this);
+          const { session } = this;
+          if (owner?.isClosed === false && !this.closed && session?.destroyed === false) {
+            const isConnected = session.socket?.destroyed !== true;
+            if (isConnected) owner.noteClosing?.(method === 'destroy' ? args[0] : undefined);
+          }
+          return Reflect.apply(base[method], this, args);
+        },
+    );
+  }
+}
 
 class ServerStream extends Incoming {
-  /** @type {import('./http/events').Owner['observe']} */
+  wasClosedHere = false;
+
+  noteClosing() {
+    this.wasClosedHere = true;
+  }
+
+  /** @type {import('./events').Owner['observe']} */
   observe(stream, type, error) {
-    if (type !== 'error' && type !== 'close') return;
+    if ((type !== 'error' && type !== 'close') || this.hasClientLeft) return;
     const sent = stream.sentHeaders;
     const status = sent === undefined ? undefined : Number(sent[':status'] ?? 200);
-    if (type === 'error') this.close(status, causeOf(error));
-    else this.close(status, wasCut(stream) || status === undefined ? ABORTED : undefined);
+    const wasCut = stream.aborted || Boolean(stream.rstCode) || status === undefined;
+    // Only the compatibility API has a call that every handler ends with.
+    const response = wasCut ? stream[ownSymbol(stream, 'response') ?? ''] : undefined;
+    if (type === 'error' && error?.code !== 'ECONNRESET') this.close(status, causeOf(error));
+    else if (!wasCut) this.close(status);
+    else if (this.wasClosedHere) this.close(status, ABORTED);
+    else if (status === undefined && response !== undefined) this.awaitHandler(response);
+    else this.cancel(status);
   }
 }
 
 class ClientStream extends Outgoing {
-  /** @type {import('./http/events').Owner['observe']} */
+  hasTimedOut = false;
+
+  /** @param {unknown} error */
+  noteClosing(error) {
+    if (this.hasTimedOut) this.close('ETIMEDOUT');
+    else if (!error || isCancellation(error) || this.status !== undefined) this.giveUp(error);
+  }
+
+  /** @type {import('./events').Owner['observe']} */
   observe(stream, type, argument, flags) {
     if (type === 'response') {
       this.status = argument[':status'];
       if ((flags & END_STREAM) !== 0) this.close();
+    } else if (type === 'timeout') {
+      this.hasTimedOut = true;
     } else if (type === 'error') {
       this.close(causeOf(argument));
     } else if (type === 'end' || type === 'close') {
@@ -46,10 +93,11 @@ class ClientStream extends Outgoing {
 
 /**
  * @param {object} stream
- * @param {import('./http/events').Owner} owner
+ * @param {import('./events').Owner} owner
  */
 function ownStream(stream, owner) {
-  routeEvents(Object.getPrototypeOf(stream));
+  const prototype = Object.getPrototypeOf(stream);
+  if (routeEvents(prototype)) watchClosing(prototype);
   own(stream, owner);
 }
 
@@ -60,8 +108,15 @@ function ownStream(stream, owner) {
  */
 function receive(session, stream, headers) {
   try {
-    const span = joinSender(headers.traceparent, headers.tracestate);
-    const owner = new ServerStream(span, headers[':method'], headers[':path'], session.encrypted);
+    const { ':method': method, traceparent, tracestate } = headers;
+    const path = pathOf(headers[':path']);
+    let owner = IGNORED;
+    if (!isIgnored(path)) {
+      const span = joinSender(traceparent, tracestate);
+      owner =
+        serverCallOf(span, headers) ??
+        new ServerStream(span, traceparent, method, path, session.encrypted);
+    }
     ownStream(stream, owner);
     return owner.context;
   } catch (error) {
@@ -83,7 +138,7 @@ function patchServerSessions(prototype) {
   );
 }
 
-/** @type {WeakMap<object, import('./http/outgoing').Origin | null>} */
+/** @type {WeakMap<object, import('./outgoing').Origin | null>} */
 const origins = new WeakMap();
 
 /**
@@ -105,7 +160,7 @@ function originOfSession(session) {
 
 /**
  * @param {ClientStream} call
- * @param {import('./http/outgoing').Origin} origin
+ * @param {import('./outgoing').Origin} origin
  * @param {any} headers
  * @returns {unknown} The headers to send: a copy, if they include ours.
  */
@@ -113,11 +168,12 @@ function send(call, origin, headers) {
   const method = String(findHeader(headers, ':method') ?? 'GET');
   const target = findHeader(headers, ':path') ?? (method === 'CONNECT' ? undefined : '/');
   call.open(method, origin, target);
-  const ours = call.headersFor(origin.host, (name) => findHeader(headers, name) !== undefined);
+  const ours = call.headersFor(origin.host, (name) => findHeader(headers, name));
   if (ours.length === 0) return headers;
-  if (!Array.isArray(headers)) return { ...headers, ...Object.fromEntries(ours) };
-  // The assignment keeps the list of sensitive headers.
-  return Object.assign([...headers, ...ours.flat()], headers);
+  const copy = withoutTraceparent(headers);
+  if (!Array.isArray(copy)) return Object.assign(copy, Object.fromEntries(ours));
+  const sensitive = require('node:http2').sensitiveHeaders;
+  return Object.assign([...copy, ...ours.flat()], { [sensitive]: headers[sensitive] });
 }
 
 /** @param {object} prototype */
@@ -131,7 +187,9 @@ function patchClientSessions(prototype) {
         try {
           const origin = originOfSession(this);
           const isWellFormed = args[0] === undefined || (args[0] && typeof args[0] === 'object');
-          if (origin !== null && isWellFormed) args[0] = send(call, origin, args[0]);
+          if (origin !== null && isWellFormed && !isTracedGrpcCall(args[0])) {
+            args[0] = send(call, origin, args[0]);
+          }
         } catch (error) {
           warnOfFault(error);
         }
@@ -147,16 +205,11 @@ function patchClientSessions(prototype) {
   );
 }
 
-/** @param {object} prototype */
-const isNodeSession = (prototype) => 'goaway' in prototype && 'originSet' in prototype;
-
 function install() {
   if (!isSwitchedOn('HITRACE_HTTP2')) return;
-  watchClass('ServerHttp2Session', (prototype) => {
-    if (isNodeSession(prototype)) patchServerSessions(prototype);
-  });
-  watchClass('ClientHttp2Session', (prototype) => {
-    if (isNodeSession(prototype)) patchClientSessions(prototype);
+  watchClass(['altsvc', 'origin'], patchServerSessions);
+  watchClass(['request'], (prototype) => {
+    if ('goaway' in prototype && 'originSet' in prototype) patchClientSessions(prototype);
   });
 }
 

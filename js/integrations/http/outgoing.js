@@ -2,11 +2,12 @@
 
 // The client's slice of one request, and the headers that name it.
 
-const { callUnder } = require('../../context/current');
+const { usesHeaders } = require('../../context/carrier');
 const { gate } = require('../../core/shared');
-const { SliceKind, close, openChild, traceparentOf } = require('../../context/slices');
-const { attributeOfMethod, nameOfMethod, outcomeOf, pathOf } = require('./fields');
+const { SliceKind, openUnder, traceparentOf } = require('../../context/slices');
+const { causeOf, closeRequest, nameOfMethod, pathOf, requestFields } = require('./fields');
 const { mayPropagateTo } = require('./hosts');
+const { requestAround } = require('./incoming');
 
 /** @typedef {{ scheme?: string, host: string, port?: number }} Origin */
 
@@ -32,39 +33,54 @@ class Outgoing {
   open(method, { scheme, host, port }, target) {
     if (this.slice !== undefined) return;
     const name = `${nameOfMethod(method)} ${host}`;
-    const fields =
-      gate[0] === 0
-        ? undefined
-        : [
-            ...['http.request.method', attributeOfMethod(method)],
-            ...['url.scheme', scheme, 'url.path', pathOf(target)],
-            ...['server.address', host, 'server.port', port],
-          ];
-    this.slice = callUnder(this.context, openChild, undefined, [name, SliceKind.CLIENT, fields]);
+    const fields = gate[0] === 0 ? undefined : requestFields(method, scheme, pathOf(target));
+    fields?.push('server.address', host, 'server.port', port);
+    this.slice = openUnder(this.context, name, SliceKind.CLIENT, fields);
   }
 
   /**
+   * A `traceparent` that the caller has set stands, unless it is the one that came in with the
+   * request being served: a proxy that copies its headers does not mean to skip itself.
+   *
    * @param {string} host
-   * @param {(name: string) => boolean} isSet Whether the caller has set a header, which stands.
-   * @returns {[string, string][]}
+   * @param {(name: string) => unknown} get Reads a header that the caller has set.
+   * @returns {[string, string][]} Each replaces any of the same name.
    */
-  headersFor(host, isSet) {
+  headersFor(host, get) {
     const { slice } = this;
-    if (!slice?.context.isValid || !mayPropagateTo(host) || isSet('traceparent')) return [];
+    if (!usesHeaders || !slice?.context.isValid || !mayPropagateTo(host)) return [];
+    const given = get('traceparent');
+    if (given !== undefined && String(given) !== requestAround(this.context)?.traceparent) return [];
     /** @type {[string, string][]} */
     const headers = [['traceparent', /** @type {string} */ (traceparentOf(slice))]];
     const { tracestate } = slice.context;
-    if (tracestate !== undefined && !isSet('tracestate')) headers.push(['tracestate', tracestate]);
+    if (tracestate !== undefined && get('tracestate') === undefined) {
+      headers.push(['tracestate', tracestate]);
+    }
     return headers;
   }
 
-  /** @param {string} [cause] Why it failed, if not for its status. */
-  close(cause) {
+  /**
+   * The caller has dropped the request or its response. That is no failure, but for a timeout.
+   *
+   * @param {any} [error] What it gave as its reason.
+   */
+  giveUp(error) {
+    const cause = causeOf(error);
+    if (/time(d_?)?out|ECONNABORTED/i.test(cause)) return this.close(cause);
+    // Nobody reads the body of a redirect.
+    const isRedirect = this.status !== undefined && this.status >= 300 && this.status < 400;
+    this.close(undefined, isRedirect ? undefined : 'the caller gave up');
+  }
+
+  /**
+   * @param {string} [cause] Why it failed, if not for its status.
+   * @param {string} [reason] Why it was given up.
+   */
+  close(cause, reason) {
     if (this.isClosed || this.slice === undefined) return;
     this.isClosed = true;
-    if (gate[0] === 0) return;
-    const { hasFailed, fields } = outcomeOf(this.status, FIRST_FAILURE, cause);
-    close(this.slice, hasFailed, fields);
+    closeRequest(this.slice, this.status, FIRST_FAILURE, cause, reason);
   }
 }
 
@@ -82,6 +98,22 @@ function findHeader(headers, name) {
   }
   if (Array.isArray(headers[0])) return headers.find((pair) => isName(pair?.[0]))?.[1];
   return headers.find((_, index) => index % 2 === 1 && isName(headers[index - 1]));
+}
+
+/**
+ * @param {any} headers As for findHeader.
+ * @returns {any} A copy in the same form, with no `traceparent`.
+ */
+function withoutTraceparent(headers) {
+  /** @param {unknown} key */
+  const stays = (key) => String(key).toLowerCase() !== 'traceparent';
+  if (!Array.isArray(headers)) {
+    const copy = { ...headers };
+    for (const key of Object.keys(copy)) if (!stays(key)) delete copy[key];
+    return copy;
+  }
+  if (Array.isArray(headers[0])) return headers.filter((pair) => stays(pair?.[0]));
+  return headers.filter((_, index) => stays(headers[index - (index % 2)]));
 }
 
 /**
@@ -107,4 +139,4 @@ function originBehindProxy(target) {
   return typeof target === 'string' && /^https?:\/\//i.test(target) ? originOf(target) : undefined;
 }
 
-module.exports = { Outgoing, findHeader, originBehindProxy, originOf };
+module.exports = { Outgoing, findHeader, originBehindProxy, originOf, withoutTraceparent };

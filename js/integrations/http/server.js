@@ -2,45 +2,82 @@
 
 // Incoming HTTP/1 requests, with or without TLS.
 
-const { joinSender } = require('../context/carrier');
-const { callUnder, set } = require('../context/current');
-const { gate } = require('../core/shared');
-const { isSwitchedOn } = require('../support/switches');
-const { watchClass } = require('./http/classes');
-const { own, ownerOf, routeEvents } = require('./http/events');
-const { expressRouteOf } = require('./http/express');
-const { ABORTED } = require('./http/fields');
-const { subscribeSafely, warnOfFault } = require('./http/guard');
-const { Incoming } = require('./http/incoming');
-const otel = require('./otel');
-const { override } = require('./patch');
+const { joinSender } = require('../../context/carrier');
+const { callUnder, set } = require('../../context/current');
+const { gate } = require('../../core/shared');
+const { isSwitchedOn } = require('../../support/settings');
+const { watchClass } = require('../classes');
+const { own, ownerOf, routeEvents } = require('./events');
+const { ABORTED, pathOf } = require('./fields');
+const { subscribeSafely, warnOfFault } = require('./guard');
+const { IGNORED, Incoming } = require('./incoming');
+const { isIgnored } = require('./settings');
+const { nextRouteOf } = require('../frameworks/next');
+const { disabledNames } = require('../libraries');
+const otel = require('../otel');
+const { override } = require('../patch');
 
-/** @typedef {{ request: any, response?: any, socket: any, server?: any }} Start */
+/** @typedef {{ request: any, response?: any, socket: any, server: any }} Start */
+
+const disabled = disabledNames();
+const tracesExpress = !disabled.has('express');
+const tracesNext = !disabled.has('next');
 
 class Exchange extends Incoming {
-  /** @param {Start} start */
-  constructor({ request, response, socket }) {
+  /**
+   * @param {Start} start
+   * @param {string | undefined} path
+   */
+  constructor({ request, response, socket }, path) {
     const { traceparent, tracestate } = request.headers;
     const span = otel.agreeWith(joinSender(traceparent, tracestate));
-    super(span, request.method, request.url, socket.encrypted === true);
+    super(span, traceparent, request.method, path, socket.encrypted === true);
     this.request = request;
     this.response = response;
+    this.socket = socket;
   }
 
-  /** @type {import('./http/events').Owner['observe']} */
+  /** @type {import('./events').Owner['observe']} */
   observe(emitter, type) {
     if (emitter !== this.response || this.isClosed) return;
-    if (type === 'finish') this.end();
-    else if (type === 'close') this.end(ABORTED);
+    if (type === 'finish') this.close(this.noteAnswer());
+    else if (type === 'close') this.loseConnection();
   }
 
-  /** @param {string} [cause] */
-  end(cause) {
+  /** @returns {number | undefined} The status. */
+  noteAnswer() {
     const { request, response } = this;
-    if (gate[0] !== 0) this.route ??= expressRouteOf(request);
-    this.close(response.headersSent ? response.statusCode : undefined, cause);
+    if (this.route === undefined && gate[0] !== 0) {
+      if (tracesNext) this.setRoute(nextRouteOf(request));
+      adoptLateApp(request);
+    }
+    return response.headersSent ? response.statusCode : undefined;
+  }
+
+  loseConnection() {
+    if (this.isClosed || this.hasClientLeft) return;
+    const { request, response, socket } = this;
+    const status = this.noteAnswer();
+    const hasClientLeft = !response.errored && (socket.readableEnded || socket.errored?.syscall);
+    if (!hasClientLeft) this.close(status, ABORTED);
+    else if (status === undefined && request.complete) this.awaitHandler(response);
+    else this.cancel(status);
   }
 }
+
+/** @param {any} request */
+function adoptLateApp(request) {
+  if (request.app === undefined || !tracesExpress) return;
+  try {
+    express().adoptAppOf(request);
+  } catch (error) {
+    warnOfFault(error);
+  }
+}
+
+/** @type {typeof import('../frameworks/express') | undefined} */
+let expressModule;
+const express = () => (expressModule ??= require('../frameworks/express'));
 
 /** @type {WeakMap<object, Set<Exchange>>} */
 const waitingBySocket = new WeakMap();
@@ -56,7 +93,7 @@ function waitForTurn(exchange, socket) {
   const waiting = waitingBySocket.get(socket) ?? new Set();
   if (!waitingBySocket.has(socket)) {
     waitingBySocket.set(socket, waiting);
-    socket.once('close', () => waiting.forEach((each) => each.end(ABORTED)));
+    socket.once('close', () => waiting.forEach((each) => each.loseConnection()));
   }
   waiting.add(exchange);
   override(
@@ -70,7 +107,19 @@ function waitForTurn(exchange, socket) {
   );
 }
 
-let isRouting = false;
+/** @type {object | undefined} Nearly always, a process has one. */
+let latestServer;
+
+/** @param {any} server */
+function prepare(server) {
+  latestServer = server;
+  const { IncomingMessage, ServerResponse } = require('node:http');
+  routeEvents(IncomingMessage.prototype);
+  routeEvents(ServerResponse.prototype);
+  for (const listener of tracesExpress ? server.listeners('request') : []) {
+    if ('defaultConfiguration' in listener) express().adoptApp(listener);
+  }
+}
 
 /**
  * Makes the request's chain current for the rest of the parser's callback.
@@ -78,20 +127,18 @@ let isRouting = false;
  * @param {Start} start
  */
 function begin(start) {
-  if (!isRouting) {
-    isRouting = true;
-    const { IncomingMessage, ServerResponse } = require('node:http');
-    routeEvents(IncomingMessage.prototype);
-    routeEvents(ServerResponse.prototype);
-  }
-  const { request, response, socket } = start;
-  const exchange = new Exchange(start);
-  own(request, exchange);
+  const { request, response, socket, server } = start;
+  if (server !== latestServer) prepare(server);
+  const path = pathOf(request.url);
+  const exchange = isIgnored(path) ? undefined : new Exchange(start, path);
+  const owner = exchange ?? IGNORED;
+  own(request, owner);
   if (response !== undefined) {
-    own(response, exchange);
-    if (socket._httpMessage && socket._httpMessage !== response) waitForTurn(exchange, socket);
+    own(response, owner);
+    const isWaiting = socket._httpMessage && socket._httpMessage !== response;
+    if (isWaiting && exchange !== undefined) waitForTurn(exchange, socket);
   }
-  set(exchange.context);
+  set(owner.context);
   return exchange;
 }
 
@@ -136,7 +183,7 @@ function beginDeferred(server, type) {
  */
 function emitHandover(server, emit, args) {
   const request = args[1];
-  const exchange = beginSafely({ request, socket: request.socket ?? args[2] });
+  const exchange = beginSafely({ request, server, socket: request.socket ?? args[2] });
   try {
     return Reflect.apply(emit, server, args);
   } finally {
@@ -165,17 +212,22 @@ function adoptServer(server) {
         if ((type === 'upgrade' || type === 'connect') && isHandover(args[1])) {
           return emitHandover(this, base.emit, args);
         }
-        return Reflect.apply(base.emit, this, args);
+        const wasHeard = Reflect.apply(base.emit, this, args);
+        if (type === 'request' && args[1]) adoptLateApp(args[1]);
+        return wasHeard;
       },
   );
 }
 
 function install() {
   if (!isSwitchedOn('HITRACE_HTTP')) return;
-  watchClass('Server', (prototype) =>
-    Object.hasOwn(prototype, 'closeIdleConnections') ? adoptServer : undefined,
-  );
-  watchClass('Http2SecureServer', () => adoptServer);
+  watchClass(['closeIdleConnections'], () => adoptServer);
+  watchClass(['updateSettings'], () => adoptServer);
+  if (!disabled.has('koa')) {
+    watchClass(['createContext', 'handleRequest', 'callback'], (prototype) =>
+      require('../frameworks/koa').patchApps(prototype),
+    );
+  }
   subscribeSafely('http.server.request.start', (start) => {
     if (!otel.isPresent()) return void begin(start);
     adoptServer(start.server);

@@ -4,8 +4,8 @@
 
 const { NONE } = require('../../context/context');
 const { callUnder, capture } = require('../../context/current');
+const { watchClass } = require('../classes');
 const { override, ownSymbol } = require('../patch');
-const { watchClass } = require('./classes');
 
 /** @typedef {import('../../context/context').Context} Context */
 
@@ -14,18 +14,13 @@ const sendersByHandler = new WeakMap();
 /** @type {Context | undefined} Whose request a client is taking on now. */
 let sender;
 
-/** @param {object} prototype */
-const isDispatcher = (prototype) =>
-  'dispatch' in prototype && Object.getPrototypeOf(prototype).constructor.name === 'DispatcherBase';
-
 /**
  * A full pool queues a request, and hands it on from the callback of another.
  *
  * @param {object} prototype
  */
 function patchPools(prototype) {
-  const key = isDispatcher(prototype) ? ownSymbol(prototype, 'dispatch') : undefined;
-  if (key === undefined) return;
+  const key = /** @type {symbol} */ (ownSymbol(prototype, 'dispatch'));
   override(
     prototype,
     key,
@@ -46,7 +41,6 @@ function patchPools(prototype) {
  * @param {object} prototype
  */
 function patchClients(prototype) {
-  if (!isDispatcher(prototype)) return;
   override(
     prototype,
     'dispatch',
@@ -65,8 +59,8 @@ function patchClients(prototype) {
 }
 
 function followSenders() {
-  watchClass('PoolBase', patchPools);
-  watchClass('Client', patchClients);
+  watchClass(['@dispatch', '@add client'], patchPools);
+  watchClass(['@dispatch', 'pipelining'], patchClients);
 }
 
 const currentSender = () => sender ?? capture();

@@ -2,6 +2,8 @@
 
 // The libraries that hitrace/register traces, by their names in HITRACE_DISABLE.
 
+const { FRAMEWORKS } = require('../frameworks/list');
+
 /**
  * @typedef {object} Library
  * @property {() => import('../libraries').Integration} load
@@ -13,6 +15,7 @@
  */
 
 /** @type {Record<string, Library>} */
-const LIBRARIES = {};
+const LIBRARIES = {
+  ...FRAMEWORKS,};
 
 module.exports = { LIBRARIES };

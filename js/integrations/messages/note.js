@@ -7,6 +7,7 @@ const { NONE, readContext } = require('../../context/context');
 const { callUnder, capture } = require('../../context/current');
 const { words, OPERAND } = require('../../core/shared');
 const slices = require('../../context/slices');
+const { isFromPool } = require('./pools');
 
 const { SliceKind, close, joinTraceparent, openChild, openIn, traceparentOf } = slices;
 
@@ -34,6 +35,24 @@ const TRACE_BITS = OPERAND + 6;
  */
 function openSend(name) {
   return capture().includesAsync ? openChild(name, SliceKind.PRODUCER) : undefined;
+}
+
+/** @type {WeakMap<object, Slice>} The slices of children and workers, by what sends to them. */
+const lifeSlices = new WeakMap();
+
+/**
+ * As openSend, for a message. A pool's worker serves many requests, so at the pool's first message
+ * it stops being part of the one that started it.
+ *
+ * @param {string} name
+ * @param {object} sender A port, a child process, or `process`.
+ * @param {unknown} message
+ */
+function openMessage(name, sender, message) {
+  if (!isFromPool(message)) return openSend(name);
+  const life = lifeSlices.get(sender);
+  if (life !== undefined) close(life, false);
+  return undefined;
 }
 
 /**
@@ -95,4 +114,4 @@ function deliver(slice, dispatch, self, args, staysOpen) {
   }
 }
 
-module.exports = { deliver, join, noteOf, openReceive, openSend };
+module.exports = { deliver, join, lifeSlices, noteOf, openMessage, openReceive, openSend };

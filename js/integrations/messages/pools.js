@@ -1,44 +1,45 @@
 'use strict';
 
 // A pool posts a queued task when another task ends, and so under that other task's chain.
-// Nothing in the message tells whose it is. So the workers, children and channels that such a
-// package makes carry no chain. Piscina, whose tasks we can follow, is not among them.
+// Nothing in the message tells whose it is, so a pool's messages carry no chain. We know them by
+// their shape, which bundling keeps. Piscina's are followed where its queue can be seen.
 
-const path = require('node:path');
+const { dataAt } = require('../patch');
 
-/** As in workerpool, tinypool, poolifier, jest-worker, threads and worker-farm. */
-const POOL_NAME = /pool|farm|worker|thread/;
-const PACKAGE_NAME = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//;
-const OUR_FILES = path.join(__dirname, '..', path.sep);
-/** Enough to get past our frames and Node's, as from `cluster.fork`. */
-const MAX_FRAMES = 12;
+/** The keys that mark a message to one of a pool's workers. */
+const SHAPES = [
+  ['taskId', 'task', 'filename'], // tinypool, piscina
+  ['port', 'sharedBuffer', 'filename'], // their first message
+  ['__tinypool_worker_message__'], // tinypool, to a process
+  ['taskId', 'timestamp', 'name'], // poolifier
+  ['workerId', 'ready'], // its first message
+  ['uid', 'type', 'args'], // threads
+  ['owner', 'idx', 'child'], // worker-farm
+  ['owner', 'module'], // its first message
+];
 
-/** @returns {NodeJS.CallSite[]} */
-function callSites() {
-  const settings = {
-    stackTraceLimit: MAX_FRAMES,
-    prepareStackTrace: (/** @type {unknown} */ _error, /** @type {unknown} */ sites) => sites,
-  };
-  const former = Object.getOwnPropertyDescriptors(Error);
-  try {
-    for (const [key, value] of Object.entries(settings)) {
-      Reflect.defineProperty(Error, key, { value, configurable: true });
-    }
-    const { stack } = new Error();
-    return Array.isArray(stack) ? stack : [];
-  } finally {
-    for (const key of Object.keys(settings)) {
-      if (key in former) Reflect.defineProperty(Error, key, former[key]);
-      else Reflect.deleteProperty(Error, key);
-    }
-  }
+/** @param {object} message JSON-RPC has the same keys, and says its version. */
+const isOfWorkerpool = (message) =>
+  typeof dataAt(message, 'id') === 'number' &&
+  typeof dataAt(message, 'method') === 'string' &&
+  Object.hasOwn(message, 'params') &&
+  Object.keys(message).length === 3;
+
+/** @param {unknown[]} message Its type, whether a worker has taken it, and a file or a method. */
+const isOfJestWorker = (message) =>
+  (dataAt(message, '0') === 0 || dataAt(message, '0') === 1) &&
+  typeof dataAt(message, '1') === 'boolean' &&
+  typeof dataAt(message, '2') === 'string' &&
+  Array.isArray(dataAt(message, '3'));
+
+/** @param {any} message */
+function isFromPool(message) {
+  if (Object(message) !== message || require('node:util').types.isProxy(message)) return false;
+  if (Array.isArray(message)) return isOfJestWorker(message);
+  return (
+    SHAPES.some((keys) => keys.every((key) => Object.hasOwn(message, key))) ||
+    isOfWorkerpool(message)
+  );
 }
 
-function isCalledByPool() {
-  const caller = callSites()
-    .map((site) => site.getFileName())
-    .find((file) => file && !file.startsWith('node:') && !file.startsWith(OUR_FILES));
-  return POOL_NAME.test(PACKAGE_NAME.exec(caller ?? '')?.[1] ?? '');
-}
-
-module.exports = { isCalledByPool };
+module.exports = { isFromPool };

@@ -8,7 +8,7 @@ const { callUnder, capture } = require('../../context/current');
 const { callInSlice, closeWithOutcome } = require('../../context/outcome');
 const { gate } = require('../../core/shared');
 const { SliceKind, openChild } = require('../../context/slices');
-const { isSwitchedOn } = require('../../support/switches');
+const { isSwitchedOn } = require('../../support/settings');
 const { openReceive } = require('../messages/note');
 const { replace } = require('../patch');
 const { ends } = require('./ends');
@@ -16,6 +16,10 @@ const { ends } = require('./ends');
 /** @typedef {import('../../context/slices').Slice} Slice */
 
 const tracedPrototypes = new WeakSet();
+let isPosting = false;
+
+/** Whether the message that is being posted is a task, under its own chain. */
+const isPostingTask = () => isPosting;
 
 /** @param {string} script */
 const isPoolWorker = (script) => /\/piscina\/dist\/(src\/)?worker\.js$/.test(script);
@@ -35,7 +39,12 @@ function wrapRun(run) {
 function wrapPostTask(postTask) {
   /** @type {(this: unknown, task: import('node:async_hooks').AsyncResource) => unknown} */
   return function (task) {
-    return task.runInAsyncScope(postTask, this, task);
+    isPosting = true;
+    try {
+      return task.runInAsyncScope(postTask, this, task);
+    } finally {
+      isPosting = false;
+    }
   };
 }
 
@@ -94,4 +103,4 @@ class Tasks {
   }
 }
 
-module.exports = { Tasks, isPoolWorker, tracePool };
+module.exports = { Tasks, isPoolWorker, isPostingTask, tracePool };

@@ -8,10 +8,10 @@ const { addon } = require('../../core/binding');
 const { NONE } = require('../../context/context');
 const { capture, getRoot, set } = require('../../context/current');
 const { close } = require('../../context/slices');
-const { deliver, noteOf, openReceive, openSend } = require('../messages/note');
-const { replace } = require('../patch');
-const { isCalledByPool } = require('../pools');
+const { deliver, noteOf, openMessage, openReceive, openSend } = require('../messages/note');
+const { dataAt, replace } = require('../patch');
 const { abandon, addChannel, adoptMoves, describeMoves, ends, portsIn } = require('./ends');
+const { isPostingTask } = require('./piscina');
 const { isNodesOwnPort, isStartOfWorker, postStart } = require('./start');
 
 /** @typedef {import('./ends').End} End */
@@ -31,7 +31,9 @@ let lastReceived = NONE;
 function postCounted(port, end, post, args) {
   const [message, transfer] = args;
   const isReply = end.tasks?.finish(message);
-  const slice = isReply ? undefined : openSend('postMessage');
+  let slice;
+  if (isPostingTask()) slice = openSend('postMessage');
+  else if (!isReply) slice = openMessage('postMessage', port, message);
   const ports = transfer === undefined ? undefined : portsIn(transfer);
   const moves = ports && describeMoves(message, ports);
   const hasNote = slice !== undefined || moves !== undefined;
@@ -144,13 +146,13 @@ function traceNewChannels() {
   const value = new Proxy(original, {
     construct(target, args, newTarget) {
       const channel = Reflect.construct(target, args, newTarget === value ? target : newTarget);
-      if (!isCalledByPool()) addChannel(channel);
+      addChannel(channel);
       return channel;
     },
   });
   Reflect.set(original.prototype, 'constructor', value);
   Reflect.set(threads, 'MessageChannel', value);
-  if (Reflect.get(globalThis, 'MessageChannel') === original) {
+  if (dataAt(globalThis, 'MessageChannel') === original) {
     Reflect.set(globalThis, 'MessageChannel', value);
   }
 }

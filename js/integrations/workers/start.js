@@ -10,9 +10,8 @@ const threads = require('node:worker_threads');
 const { setRoot } = require('../../context/current');
 const { Field } = require('../../core/requests');
 const { close } = require('../../context/slices');
-const { join, noteOf, openSend } = require('../messages/note');
+const { join, lifeSlices, noteOf, openSend } = require('../messages/note');
 const { dataAt, ownSymbol } = require('../patch');
-const { isCalledByPool } = require('../pools');
 const { abandon, adoptMoves, describeMoves, ends, newEnds, portsIn } = require('./ends');
 const { Tasks, isPoolWorker, tracePool } = require('./piscina');
 
@@ -69,7 +68,7 @@ function nameOf({ doEval, filename }) {
 function postStart(port, post, message, transfer) {
   nodesOwnPorts.add(port);
   const isInPool = message.doEval === false && isPoolWorker(message.filename);
-  const isFollowed = isInPool ? tracePool(message.filename) : !isCalledByPool();
+  const isFollowed = !isInPool || tracePool(message.filename);
   const ports = portsIn(transfer);
   if (!isFollowed) {
     const result = post.call(port, message, transfer);
@@ -132,6 +131,7 @@ function traceNewWorkers() {
     const key = ownSymbol(worker, 'kPublicPort');
     if (key !== undefined) ends.set(worker[key], end);
     if (slice !== undefined) closeAtExit(worker, slice);
+    if (slice !== undefined && key !== undefined) lifeSlices.set(worker[key], slice);
     Atomics.store(start.threadId, 0, worker.threadId);
     Atomics.notify(start.threadId, 0);
   });

@@ -77,7 +77,7 @@ test('11101003 to 11101006 reject after the rest of the event is stored', async 
   assert.deepEqual(storedIn(dir).map((event) => event.traceid_), Array(5).fill(undefined));
 });
 
-test('R5: every value is valid JSON on one line, taken at the call', async () => {
+test('every value is valid JSON on one line, taken at the call', async () => {
   const params = { text: '"}\n{"a\0\x1b\\\ud800', tiny: 1e-7, none: [], odd: [NaN, Infinity] };
   const expected = { ...params, odd: [null, null] };
   const written = write(params);

@@ -155,7 +155,7 @@ const forge = ({ hilog, hiTraceChain }) => {
   hiTraceChain.end(hiTraceChain.begin(`\n${fake}`, 16));
 };
 
-test('R5: no tag or message can forge a line, a column or a prefix', async () => {
+test('no tag or message can forge a line, a column or a prefix', async () => {
   const dir = scratchPath();
   const { stderr } = await runs(forge, { HITRACE_DIR: dir });
   const exported = await succeeds(hitrace(['export', dir, '--format', 'log']));
@@ -211,7 +211,7 @@ test('a pipe cuts a line to PIPE_BUF, and the recording keeps the message', asyn
   assert.equal(logsIn(dir)[0].message, '😀'.repeat(1024));
 });
 
-test('L6: the level and the mask hold where external ArrayBuffers are refused', async () => {
+test('the level and the mask hold where external ArrayBuffers are refused', async () => {
   const main = script(() => {
     const { dlopen } = process;
     process.dlopen = (module, ...rest) => {

@@ -13,7 +13,7 @@ const TRACEPARENT = `00-${'c'.repeat(32)}-${'1'.repeat(16)}-01`;
 describe('child processes', { concurrency: 2 }, () => {
   const PROGRAM = buildProgram(fixture('peers/child.c'));
 
-  test('C9: A and B spawn at once in every form, and each child joins its parent', async () => {
+  test('A and B spawn at once in every form, and each child joins its parent', async () => {
     const { printed } = await runPeers({
       env: { PROGRAM },
       async main({ inChain, peer, print }) {
@@ -70,7 +70,7 @@ describe('child processes', { concurrency: 2 }, () => {
   test('a child gets the current chain, the one its caller chose, or none', async () => {
     const env = { TRACEPARENT, TRACESTATE: 'a=1' };
     const { printed } = await runPeers({ main: showEnvironments, env });
-    const ofA = `00-${'0'.repeat(17)}${'a'.repeat(15)}-new-01`;
+    const ofA = `00-${'0'.repeat(17)}${'a'.repeat(15)}-new-03`;
     const seen = [`00-${'c'.repeat(32)}-new-01 a=1`, ofA, '', 'mine a=1', `${ofA}  kept`];
     assert.deepEqual(printed, [seen, seen]);
   });

@@ -158,7 +158,7 @@ describe('send', { concurrency: 2 }, () => {
     assert.equal(printed, '"alone"\n');
   });
 
-  test('C9: a cluster server is forked inside A, and its requests do not join A', async () => {
+  test('a cluster server is forked inside A, and its requests do not join A', async () => {
     const { printed } = await runPeers({
       async main({ collect, inChain, peer, print }) {
         const cluster = require('node:cluster');

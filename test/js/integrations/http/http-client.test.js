@@ -37,7 +37,7 @@ const hasParent = ({ parentSliceId }) => parentSliceId !== undefined;
 
 for (const scheme of ['http', 'https']) {
   const options = scheme === 'https' ? needs('openssl') : {};
-  test(`C3: chains share an ${scheme} socket, in turn and queued`, options, async () => {
+  test(`chains share an ${scheme} socket, in turn and queued`, options, async () => {
     const env = scheme === 'https' ? tlsEnvironment() : {};
     const { result, clients, servers } = await traced(shareOneSocket, { argument: scheme, env });
     assert.deepEqual([result, clients.length], [1, 7]);
@@ -48,7 +48,7 @@ for (const scheme of ['http', 'https']) {
   });
 }
 
-test('C3: chains share a fetch socket, in turn and queued', async () => {
+test('chains share a fetch socket, in turn and queued', async () => {
   const { result, clients, servers } = await traced(async (kit) => {
     const { assert, chain, chainOf, echo, serve, within } = kit;
     const { server, url } = await serve(echo);
@@ -72,7 +72,7 @@ test('C3: chains share a fetch socket, in turn and queued', async () => {
   assertLinked(clients.filter(hasChain), servers.filter(hasParent));
 });
 
-test('C3: a request keeps its chain through a pool of pools, as in a BalancedPool', async () => {
+test('a request keeps its chain through a pool of pools, as in a BalancedPool', async () => {
   const { result } = await traced(async ({ echo, serve, within }) => {
     const { url } = await serve(echo);
     await fetch('data:,');
@@ -131,6 +131,7 @@ test('a slice closes however its call ends', async () => {
       else if (path === '/reset') response.destroy();
       else if (path === '/half') response.write('x', () => response.socket.end());
       else controllers[path].abort();
+      response.on('close', () => response.end());
     });
     const viaHttp = (path, signal) =>
       new Promise((resolve) => {
@@ -159,14 +160,14 @@ test('a slice closes however its call ends', async () => {
     ['/moved', 302, undefined],
     ['/reset', undefined, 'ECONNRESET'],
     ['/half', 200, 'aborted'],
-    ['/abort', undefined, 'ABORT_ERR'],
+    ['/abort', undefined, 'cancelled'],
     ['/moved', 302, undefined],
     ['/404', 404, 'HTTP 404'],
     ['/reset', undefined, 'UND_ERR_SOCKET'],
     ['/half', 200, 'UND_ERR_SOCKET'],
-    ['/abort', undefined, 'AbortError'],
+    ['/abort', undefined, 'cancelled'],
     ['/404', 404, 'HTTP 404'],
-    ['/unsent', undefined, 'ECONNRESET'],
+    ['/unsent', undefined, 'cancelled'],
     ['/odd', undefined, 'ERR_INVALID_ARG_VALUE'],
     ['/refused', undefined, 'ECONNREFUSED'],
   ]);

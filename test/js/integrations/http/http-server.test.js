@@ -2,9 +2,9 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { outcomes, traced } = require('../../../support/http');
+const { MAY_HANG, outcomes, traced } = require('../../../support/http');
 
-test('C1: each request on a socket has its own chain, kept alive or pipelined', async () => {
+test('each request on a socket has its own chain, kept alive or pipelined', async () => {
   const { result, servers } = await traced(async (kit) => {
     const { assert, chain, connect, head, hiTraceChain, serve, within } = kit;
     const seen = [];
@@ -40,7 +40,7 @@ test('C1: each request on a socket has its own chain, kept alive or pipelined', 
   );
 });
 
-test('C2: a body in two pieces keeps the id in data, end, finish and close', async () => {
+test('a body in two pieces keeps the id in data, end, finish and close', async () => {
   const { result, servers } = await traced(async (kit) => {
     const { chain, connect, head, once, serve, traceparent, within } = kit;
     const seen = [];
@@ -101,90 +101,22 @@ test('a slice closes however its request ends', async () => {
     let count = 0;
     server.on('request', () => ++count === 20 && setImmediate(() => pipelined.resetAndDestroy()));
     pipelined.write(head('GET /waits').repeat(20));
-    await once(pipelined, 'close');
-  });
+    const [{ socket }] = await once(server, 'request');
+    await new Promise((resolve) => socket.on('close', resolve));
+  }, MAY_HANG);
   assert.deepEqual(outcomes(servers), [
     ['/404', 404, undefined],
     ['/503', 503, 'HTTP 503'],
-    ['/half', 200, 'aborted'],
+    ['/half', 200, 'cancelled'],
     ['/expect', 417, undefined],
     ['/no-host', 400, undefined],
     ['/destroy', undefined, 'aborted'],
-    ...Array(20).fill(['/waits', undefined, 'aborted']),
+    ...Array(20).fill(['/waits', undefined, 'unfinished']),
   ]);
   const { name, attributes } = servers[1];
   assert.deepEqual(
     [name, attributes['http.request.method'], attributes['error.type']],
     ['HTTP', '_OTHER', '503'],
   );
-});
-
-test('Express and Fastify requests are named by route', async () => {
-  const { servers } = await traced(async ({ assert, bodyOf, chain, http, listen, serve }) => {
-    const express = require('express');
-    const answer = (_request, response) => response.end(chain());
-    const fail = async () => Promise.reject(new Error('no'));
-    const posts = express.Router().get('/', answer).get('/:post', answer).get('/:post/x', fail);
-    const users = express.Router().use('/:user/posts', posts);
-    const app = express().set('env', 'test').use(express.json()).get('/items/:id', answer);
-    app.use('/v1', users).use('/v2', users).use('/shops/:shop', express().get('/cart', answer));
-
-    const fastify = require('fastify')();
-    fastify.addHook('onRequest', async (request, reply) => {
-      if (request.url === '/books/secret') await reply.code(401).send();
-    });
-    fastify.register(async (books) => books.get('/:id', async () => chain()), { prefix: '/books' });
-    await fastify.ready();
-
-    for (const [{ url }, paths] of [
-      [await serve(app), '/items/7 /v1/ann/posts /v2/b%20b/posts/9?q /v1/posts/posts/9/x'],
-      [await serve(app), '/shops/3/cart /unknown'],
-      [await listen(fastify.server), '/books/1 /books/secret /unknown'],
-    ]) {
-      for (const path of paths.split(' ')) {
-        assert.notEqual(await bodyOf(http.request(url + path)), 'none');
-      }
-    }
-  });
-  assert.deepEqual(
-    servers.map(({ name, status }) => `${name} ${status}`),
-    [
-      'GET /items/:id 200',
-      'GET /v1/:user/posts 200',
-      'GET /v2/:user/posts/:post 200',
-      'GET /v1/:user/posts/:post/x 500',
-      'GET /shops/:shop/cart 200',
-      'GET 404',
-      'GET /books/:id 200',
-      'GET /books/:id 401',
-      'GET 404',
-    ],
-  );
-  assert.equal(servers[0].attributes['http.route'], '/items/:id');
-});
-
-test('Express names stay few, and never pass part of a route off as the whole', async () => {
-  const { servers } = await traced(async ({ bodyOf, http, serve }) => {
-    const express = require('express');
-    const answer = (_request, response) => response.end();
-    const fail = async () => Promise.reject(new Error('no'));
-    const router = express.Router().get('/:id', answer);
-    const inner = express().get('/fail/:id', fail).use('/deep', express.Router().get('/x', fail));
-    const app = express().set('env', 'test').use('/inner/:shop', inner);
-    app.use('/outer', express.Router().use('/app', express().get('/z', answer)));
-    app.use('/myApi', router).use(/^\/v\d+/, router);
-
-    const { url } = await serve(app);
-    const paths = '/inner/1/fail/2 /inner/1/deep/x /outer/app/z /myApi/1 /MYAPI/2'.split(' ');
-    for (let version = 1; version <= 10; version++) paths.push(`/v${version}/1`);
-    for (const path of paths) await bodyOf(http.request(url + path));
-  });
-  assert.deepEqual(
-    servers.map(({ attributes }) => attributes['http.route']),
-    [
-      ...['/inner/:shop/fail/:id', '/*/x', '/*/z', '/myApi/:id', '/myApi/:id'],
-      ...[1, 2, 3, 4, 5, 6, 7, 8].map((version) => `/v${version}/:id`),
-      ...['/*/:id', '/*/:id'],
-    ],
-  );
+  assert.equal(attributes['http.request.method_original'], 'PURGE');
 });

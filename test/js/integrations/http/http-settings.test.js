@@ -84,6 +84,52 @@ test('each integration has a switch of its own', async () => {
   }
 });
 
+async function askForEach({ bodyOf, http, serve }, paths) {
+  const { url } = await serve(async (request, response) => {
+    if (request.url === '/healthz?deep') await bodyOf(http.request(`${url}/static/inner`));
+    response.writeHead(Number(request.url.slice(1)) || 200).end();
+  });
+  for (const path of paths) await bodyOf(http.request(url + path));
+}
+
+test('HITRACE_IGNORE leaves out a request, and the calls that it makes', async () => {
+  const argument = ['/healthz?deep', '/healthz/', '/static/a/b.css', '/healthzz', '/static', '/a.js'];
+  const env = { HITRACE_IGNORE: '"healthz, /static/*,*.js,http://x/y"\r' };
+  const { servers, clients, stderr } = await traced(askForEach, { argument, env });
+  assert.deepEqual(
+    servers.map(({ path }) => path),
+    ['/healthzz', '/static'],
+  );
+  assert.equal(clients.length, argument.length);
+  assert.match(stderr, /^hitrace: ignoring "http:\/\/x\/y" in HITRACE_IGNORE: expected a path.*\n$/);
+});
+
+test('HITRACE_FAIL_STATUS decides what fails on both sides', async () => {
+  const argument = ['/404', '/429', '/500', '/502'];
+  const env = { HITRACE_FAIL_STATUS: '501-599, 429,teapot' };
+  const { servers, clients, stderr } = await traced(askForEach, { argument, env });
+  for (const slices of [servers, clients]) {
+    assert.deepEqual(
+      slices.map(({ error }) => error),
+      [undefined, 'HTTP 429', undefined, 'HTTP 502'],
+    );
+  }
+  assert.match(stderr, /ignoring "teapot" in HITRACE_FAIL_STATUS/);
+});
+
+test('HITRACE_PATHS=off keeps routes, and records no path', async () => {
+  const program = async ({ bodyOf, http, serve }) => {
+    const { url } = await serve(require('express')().get('/reset/:key', (_, out) => out.end()));
+    await bodyOf(http.request(`${url}/reset/SECRET`));
+    await fetch(`${url}/reset/SECRET`);
+  };
+  const { servers, dir } = await traced(program, { env: { HITRACE_PATHS: 'off' } });
+  assert.equal(servers[1].name, 'GET /reset/:key');
+  for (const name of fs.readdirSync(dir)) {
+    assert.ok(!fs.readFileSync(path.join(dir, name)).includes('SECRET'));
+  }
+});
+
 test('headers go out while nothing is recorded', async () => {
   const kit = JSON.stringify(require.resolve('../../../fixtures/http/kit'));
   const env = { PROBE: require('../../../support/addons').probeAddon() };
@@ -133,9 +179,10 @@ test('the app sees the same objects, listeners and headers', async () => {
   assert.deepEqual(registered, bare);
 });
 
-test('register loads no network module', async () => {
+test('register loads no module for networks, children or workers', async () => {
   const program = script(() => {
-    console.log(process.moduleLoadList.filter((name) => /http|tls|undici/.test(name)).join());
+    const isHeavy = (name) => /http|tls|undici|child_process|worker_threads/.test(name);
+    console.log(process.moduleLoadList.filter(isHeavy).join());
   });
   const [bare, registered] = await Promise.all([node([program]), node([...REGISTER, program])]);
   assert.deepEqual(registered, bare);

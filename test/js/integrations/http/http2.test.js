@@ -5,7 +5,7 @@ const { test } = require('node:test');
 const { assertLinked, outcomes, tlsEnvironment, traced } = require('../../../support/http');
 const { needs } = require('../../../support/tools');
 
-test('C2, C3: streams of one session keep their own chains, in both APIs', async () => {
+test('streams of one session keep their own chains, in both APIs', async () => {
   const { result, clients, servers } = await traced(async (kit) => {
     const { assert, chain, chainOf, listen, once, within } = kit;
     const http2 = require('node:http2');
@@ -72,7 +72,7 @@ test('a stream closes its slices however it ends', async () => {
     ['/500', 500, 'HTTP 500'],
     ['/head', 200, undefined],
     ['/refuse', undefined, 'ERR_HTTP2_STREAM_ERROR'],
-    ['/cancel', undefined, 'aborted'],
+    ['/cancel', undefined, 'cancelled'],
   ];
   assert.deepEqual(outcomes(servers), expected);
   assert.deepEqual(outcomes(clients), [

@@ -50,7 +50,7 @@ async function relay(cases) {
   });
 }
 
-test('W2: all 128 bits and both flags go out again', async () => {
+test('all 128 bits and both flags go out again', async () => {
   const traces = [TRACE, 'f'.repeat(32), `${'0'.repeat(31)}1`, `1${'0'.repeat(31)}`];
   const cases = [
     ...['00', '01', '02', '03'].map((flags) => [TRACE, flags, flags]),
@@ -98,8 +98,9 @@ test('a valid traceparent is joined, and any other starts a new chain', async ()
   const cases = [...valid, ...invalid];
   const results = await relay(cases.map((lines) => [...lines, 'tracestate: a=1']));
   results.forEach(({ trace, state, flags, chain }, index) => {
-    const expected = index < valid.length ? [TRACE, 'a=1'] : ['0'.repeat(17) + chain, ''];
-    assert.deepEqual([trace, state, flags], [...expected, '01'], `${cases[index]}`);
+    const expected =
+      index < valid.length ? [TRACE, 'a=1', '01'] : ['0'.repeat(17) + chain, '', '03'];
+    assert.deepEqual([trace, state, flags], expected, `${cases[index]}`);
   });
   assert.equal(new Set(results.map(({ trace }) => trace)).size, invalid.length + 1);
 });
@@ -131,7 +132,7 @@ test('tracestate goes on in order, or not at all, and never costs the traceparen
   );
 });
 
-test("W1: the caller's own Traceparent, or another tracer's, is the only one", async () => {
+test("the caller's own Traceparent, or another tracer's, is the only one", async () => {
   const { result } = await traced(async (kit) => {
     const { echo, hiTraceChain, http, jsonOf, listen, serve, textOf, traceparent } = kit;
     const http2 = require('node:http2');

@@ -42,7 +42,7 @@ describe('piscina', { concurrency: 2 }, () => {
   ];
   for (const pool of pools) {
     const POOL = JSON.stringify(pool);
-    test(`C8: tasks from A, B and no chain run in A, B and none (${POOL})`, async () => {
+    test(`tasks from A, B and no chain run in A, B and none (${POOL})`, async () => {
       const { printed } = await runPeers({ main, peer, env: { POOL } });
       const seen = ['AAAA', 'BBBB', '----', 'BBBB', '----', 'AAAA', 'C--C'];
       assert.deepEqual(printed, { seen, ...unchanged });
@@ -54,7 +54,7 @@ describe('piscina', { concurrency: 2 }, () => {
     'workers without hitrace/register': { POOL: '{"execArgv":[]}' },
   };
   for (const [title, env] of Object.entries(apart)) {
-    test(`C8: with ${title}, tasks run in no chain`, async () => {
+    test(`with ${title}, tasks run in no chain`, async () => {
       const { printed, events } = await runPeers({ main, peer, env });
       const seen = ['A--A', 'B--B', '----', 'B--B', '----', 'A--A', 'C--C'];
       // Left alone, the pool would post in the wrong chains.

@@ -1,15 +1,12 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
-const path = require('node:path');
 const { describe, test } = require('node:test');
 const { runPeers } = require('../../../support/peers');
-const { scratchPath } = require('../../../support/programs');
 
 describe('pools other than piscina', { concurrency: 2 }, () => {
   for (const KIND of ['thread', 'process']) {
-    test(`C8: jest-worker runs no task in another's chain (${KIND})`, async () => {
+    test(`jest-worker runs no task in another's chain (${KIND})`, async () => {
       const { printed, events } = await runPeers({
         env: { KIND },
         async main({ chain, inChain, peer, print }) {
@@ -26,35 +23,37 @@ describe('pools other than piscina', { concurrency: 2 }, () => {
         },
       });
       assert.deepEqual(printed, ['--A', '--B', '---', '--B']);
-      const names = events.filter(({ type }) => type === 'asyncBegin').map(({ name }) => name);
+      // The chain that started the worker is done with it before any task runs.
+      const ours = events.filter(({ name }) => !name.startsWith('saw '));
+      const life = KIND === 'thread' ? 'worker threadChild.js' : 'spawn node';
+      const slices = ours.filter(({ type }) => type.startsWith('async'));
       assert.deepEqual(
-        names.filter((name) => !name.startsWith('saw ')),
-        [],
+        slices.map(({ type, name }) => `${type} ${name}`),
+        [`asyncBegin ${life}`, `asyncEnd ${life}`],
       );
+      assert.ok(slices[1].time < events.find(({ name }) => name === 'saw -').time);
     });
   }
 
-  test("a pool is known by its package's name, and stack traces stay as they were", async () => {
-    const FROM = scratchPath();
-    for (const name of ['@scope/a-pool', 'a-pool/node_modules/plain']) {
-      const dir = path.join(FROM, 'node_modules', name);
-      fs.mkdirSync(dir, { recursive: true });
-      fs.writeFileSync(path.join(dir, 'index.js'), 'module.exports = () => new MessageChannel();');
-    }
+  test("a pool's message is known by its shape, and others like it keep their chain", async () => {
     const { printed } = await runPeers({
-      env: { FROM },
-      async main({ collect, inChain, print }) {
-        const seen = [];
-        Error.stackTraceLimit = 1;
-        Error.prepareStackTrace = (_error, sites) => `${sites.length} frame`;
-        for (const name of ['@scope/a-pool', 'a-pool/node_modules/plain']) {
-          const { port1, port2 } = require(`${process.env.FROM}/node_modules/${name}`)();
-          inChain('A', () => port1.postMessage('in '));
-          seen.push(...(await collect(port2, 1)));
-        }
-        print([...seen, new Error().stack]);
+      async main({ chain, inChain, print }) {
+        const { port1, port2 } = new MessageChannel();
+        const messages = [
+          { id: 1, method: 'run', params: [] },
+          { taskId: 1, task: {}, filename: 'task.js' },
+          { type: 'run', uid: 1, args: [] },
+          { jsonrpc: '2.0', id: 1, method: 'run', params: [] },
+          { taskId: 1 },
+          [1, false, 'run'],
+        ];
+        inChain('A', () => messages.forEach((message) => port1.postMessage(message)));
+        let seen = '';
+        port2.on('message', () => {
+          if ((seen += chain()).length === messages.length) port2.close(print(seen));
+        });
       },
     });
-    assert.deepEqual(printed, ['in -', 'in A', '1 frame']);
+    assert.equal(printed, '---AAA');
   });
 });

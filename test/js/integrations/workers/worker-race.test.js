@@ -9,7 +9,7 @@ const { sanitizedNode } = require('../../../support/sanitized-node');
 // Building the addon again for each sanitizer takes too long for the short run.
 for (const sanitizer of rounds([''], ['', 'ASan', 'TSan'])) {
   const suffix = sanitizer && `, ${sanitizer}`;
-  it(`L1: workers are terminated while recordings start and stop${suffix}`, async () => {
+  it(`workers are terminated while recordings start and stop${suffix}`, async () => {
     const { command, env } = sanitizer ? sanitizedNode(sanitizer) : { command: [process.execPath] };
     const count = rounds(8, 30);
     const args = ['--require', `${root}/js/register.js`, fixture('faults/workers.js')];

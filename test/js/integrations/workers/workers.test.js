@@ -205,7 +205,7 @@ describe('workers', { concurrency: 2 }, () => {
   });
 
   for (const execArgv of ['[]', 'undefined']) {
-    test(`C8: a worker gets all as it was sent (execArgv: ${execArgv})`, async () => {
+    test(`a worker gets all as it was sent (execArgv: ${execArgv})`, async () => {
       const printed = await sameAsUntraced({
         bare: true,
         main: `async ({ collect, inChain, peer, print }) => {

@@ -1,0 +1,53 @@
+'use strict';
+
+// Koa 2 and 3, with @koa/router or koa-router.
+
+const { replace } = require('../patch');
+const { incomingOf } = require('./request');
+
+/**
+ * @param {any} context
+ * @param {unknown} [latest] The path of the last layer that ran, which can be middleware's.
+ * @returns {string | undefined}
+ */
+function routeOf({ matched, method, mountPath = '' }, latest) {
+  if (!Array.isArray(matched)) return undefined;
+  const routes = matched.filter((layer) => layer?.methods?.includes(method));
+  const route = routes.find((layer) => layer.path === latest) ?? routes[0];
+  return route && `${mountPath}${route.path}`;
+}
+
+/** @param {object} base What each of an app's contexts inherits from. */
+function watchRouting(base) {
+  if ('_matchedRoute' in base) return;
+  Object.defineProperty(base, '_matchedRoute', {
+    configurable: true,
+    get() {},
+    set(value) {
+      const plain = { value, configurable: true, enumerable: true, writable: true };
+      Reflect.defineProperty(this, '_matchedRoute', plain);
+      const incoming = incomingOf(this.req);
+      if (incoming === undefined) return;
+      incoming.setRoute(routeOf(this));
+      const mounted = { matched: this.matched, method: this.method, mountPath: this.mountPath };
+      incoming.findRoute = () => routeOf(mounted, this._matchedRoute);
+    },
+  });
+}
+
+/** @param {object} prototype Of Koa's Application. */
+function patchApps(prototype) {
+  replace(
+    prototype,
+    'handleRequest',
+    (handle) =>
+      function (...args) {
+        const incoming = incomingOf(args[0]?.req);
+        if (incoming === undefined) return Reflect.apply(handle, this, args);
+        watchRouting(this.context);
+        return Reflect.apply(handle, this, args).finally(() => incoming.finishHandling());
+      },
+  );
+}
+
+module.exports = { patchApps };
