@@ -12,45 +12,11 @@
 #ifndef HITRACE_READER_CHAINS_H
 #define HITRACE_READER_CHAINS_H
 
-#include "reader/analysis/cause.h"
+#include "reader/analysis/causes/loops.h"
+#include "reader/analysis/causes/tree.h"
 #include "reader/analysis/summary.h"
 
-enum {
-  /* A chain is remembered until at least this many others have had an event. */
-  HITRACE__FOLLOWED_CHAINS = 40000,
-  /* Past the first, a tree takes only slices that failed or have no end. */
-  HITRACE__TREE_ROWS = 20000,
-  HITRACE__URGENT_TREE_ROWS = 1000,
-};
-
-#define HITRACE__NO_ROW UINT32_MAX
-
-/* A slice, a log line or an app event in a chain's tree. */
-struct hitrace__row {
-  uint64_t user; /* yours: see hitrace__chains_take */
-  uint64_t id;   /* a slice's, or else 0 */
-  uint64_t parent_id;
-  uint64_t order; /* counts the chain's rows as they begin */
-  int64_t start_ns, end_ns;
-  uint32_t parent; /* its index, or NO_ROW if it is missing */
-  uint32_t depth;
-  bool is_last; /* among its siblings */
-  bool has_children;
-  bool is_critical;
-  /* Its steps in the chain's `path`. Empty for a row that is not critical. */
-  uint32_t first_step, step_count;
-};
-
-/* A stretch of the critical path that was in one slice and none of its
- * children, for one kind of cause. */
-struct hitrace__step {
-  uint64_t slice_id; /* 0 between slices */
-  int64_t from_ns, to_ns;
-  enum hitrace__cause_kind kind;
-};
-
-/* Good until the call that gave it returns. Hold a label to keep it. A stack
- * lasts until the chains are freed. */
+/* Good until the call that gave it returns. Hold a label to keep it. */
 struct hitrace__chain {
   uint64_t id;
   struct hitrace__trace_id trace;
@@ -86,9 +52,16 @@ struct hitrace__chains_options {
   enum hitrace__interest (*interest)(void *context, uint64_t chain_id);
   /* Called for each chain, in no useful order. Can be NULL. */
   void (*done)(void *context, const struct hitrace__chain *chain);
+  /* Holds the causes' stacks. You give it the events. If NULL, the chains have
+   * their own, which lasts until they are freed. */
+  struct hitrace__stacks *stacks;
 };
 
 struct hitrace__chains;
+
+/* report/report_chains.c has these symbols until it gives way to this file. */
+#define hitrace__chains_free hitrace__explained_chains_free
+#define hitrace__chains_take hitrace__explained_chains_take
 
 /* Returns NULL when out of memory. */
 struct hitrace__chains *hitrace__chains_new(
@@ -113,14 +86,10 @@ bool hitrace__chains_finish(struct hitrace__chains *chains);
 const struct hitrace__chain *hitrace__chains_so_far(
     struct hitrace__chains *chains, uint64_t chain_id);
 
-/* What a stall cost the chains that it blocked. */
-struct hitrace__delay {
-  uint64_t chains, ns;
-};
-
-/* After hitrace__chains_finish: for the stall that began then on that thread. */
+/* After hitrace__chains_finish: for the stall that began then on that thread.
+ */
 struct hitrace__delay hitrace__chains_delay(
-    const struct hitrace__chains *chains, const struct hitrace__thread *thread,
-    int64_t stall_start_ns);
+    const struct hitrace__chains *chains,
+    const struct hitrace__process *process, uint32_t tid, int64_t start_ns);
 
 #endif

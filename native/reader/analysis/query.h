@@ -44,6 +44,16 @@ void hitrace__match_take(struct hitrace__match *match,
                          const struct hitrace__summary *summary,
                          const struct hitrace__event *event);
 
+/* What --where can ask of a slice: its attributes, and then each KEY=VALUE in
+ * the arguments of an OpenHarmony marker. */
+struct hitrace__askable {
+  struct hitrace__text attributes, arguments;
+};
+
+struct hitrace__askable hitrace__askable_of(const struct hitrace__slice *slice);
+bool hitrace__next_askable(struct hitrace__askable *askable,
+                           struct hitrace__attribute *attribute);
+
 /* --name and --where alone. True if neither was given. */
 bool hitrace__is_in_scope(const struct hitrace__query *query,
                           const struct hitrace__match *match);

@@ -1,9 +1,10 @@
-/* The table of routes and jobs: chains, grouped by their name. */
+/* The table of routes and jobs: chains, grouped by their name, or else as
+ * hitrace__route_of says. */
 #ifndef HITRACE_READER_ROUTES_H
 #define HITRACE_READER_ROUTES_H
 
+#include "reader/analysis/causes/breakdown.h"
 #include "reader/analysis/chains.h"
-#include "reader/base/histogram.h"
 
 /* Later names share one row. */
 enum { HITRACE__MAX_ROUTES = 2000 };
@@ -39,30 +40,15 @@ const struct hitrace__route *hitrace__route_at(
 const struct hitrace__route *hitrace__route_named(
     const struct hitrace__routes *routes, struct hitrace__text name);
 
-/* One cause in two groups of chains, as its mean time for each chain. */
-struct hitrace__cause_change {
-  /* For its kind, name and stack, and for hitrace__put_cause. It has no time
-   * and names no chain. Good until the routes are freed. */
-  const struct hitrace__cause *cause;
-  uint64_t from_ns, to_ns;
-  int64_t delta_ns;
-};
-
-struct hitrace__chain_group {
-  uint64_t count, mean_ns;
-};
-
-/* A route's slowest twentieth beside its typical chains: the middle half. */
-struct hitrace__comparison {
-  struct hitrace__chain_group typical, slow;
-  /* From typical to slow, largest growth first. free() it. */
-  struct hitrace__cause_change *causes;
-  size_t cause_count;
-};
-
-/* Returns false when out of memory. */
+/* A route's slowest twentieth beside its typical chains: the middle half.
+ * Returns false when out of memory. */
 bool hitrace__compare_slowest(const struct hitrace__routes *routes,
                               const struct hitrace__route *route,
                               struct hitrace__comparison *comparison);
+
+/* For comparisons with another table. */
+struct hitrace__band hitrace__route_band(const struct hitrace__routes *routes,
+                                         const struct hitrace__route *route,
+                                         bool is_slowest);
 
 #endif

@@ -39,6 +39,7 @@ struct hitrace__summary {
   /* Private. */
   bool failure_is_latest;
   uint64_t root_parent_id;
+  int64_t failed_ns;
 };
 
 /* The chain that an event counts under, or 0 for none. Outside a chain, a slice
@@ -52,8 +53,7 @@ static inline uint64_t hitrace__summary_key(
 
 /* Only slices, log lines and app events make a chain, or make it longer. */
 static inline bool hitrace__is_summarised(const struct hitrace__event *event) {
-  return event->slice != NULL ? event->type <= HITRACE__READ_NO_END
-                              : hitrace__is_message(event);
+  return event->slice != NULL || hitrace__is_message(event);
 }
 
 /* Give it every event of the chain, in order. It ignores those that are not

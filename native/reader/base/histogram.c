@@ -3,16 +3,33 @@
 #include <stdlib.h>
 
 /* Octave 0 has the values below 64, and octave n those from 32 << n. */
-enum { BUCKET_BITS = 6, BUCKETS = 1 << BUCKET_BITS, WORD_BITS = 64 };
+enum { BUCKETS = 1 << HITRACE__OCTAVE_BITS, WORD_BITS = 64 };
+
+unsigned hitrace__bucket_of(uint64_t value) {
+  if (value < BUCKETS) return (unsigned)value;
+  const int octave = WORD_BITS - HITRACE__OCTAVE_BITS - __builtin_clzll(value);
+  return (unsigned)octave * BUCKETS + (value >> (octave - 1)) % BUCKETS;
+}
+
+uint64_t hitrace__bucket_count(const struct hitrace__histogram *histogram,
+                               unsigned bucket) {
+  const uint64_t *counts = histogram->octaves[bucket / BUCKETS];
+  return counts != NULL ? counts[bucket % BUCKETS] : 0;
+}
+
+double hitrace__bucket_floor(unsigned bucket) {
+  if (bucket < BUCKETS) return bucket;
+  const uint64_t width = UINT64_C(1) << (bucket / BUCKETS - 1);
+  return (double)(BUCKETS + bucket % BUCKETS) * (double)width;
+}
 
 bool hitrace__histogram_add(struct hitrace__histogram *histogram,
                             uint64_t value) {
-  const int octave =
-      value < BUCKETS ? 0 : WORD_BITS - BUCKET_BITS - __builtin_clzll(value);
-  uint64_t **counts = &histogram->octaves[octave];
+  const unsigned bucket = hitrace__bucket_of(value);
+  uint64_t **counts = &histogram->octaves[bucket / BUCKETS];
   if (*counts == NULL) *counts = calloc(BUCKETS, sizeof **counts);
   if (*counts == NULL) return false;
-  (*counts)[(octave == 0 ? value : value >> (octave - 1)) % BUCKETS]++;
+  (*counts)[bucket % BUCKETS]++;
   if (histogram->count++ == 0 || value < histogram->min) histogram->min = value;
   if (value > histogram->max) histogram->max = value;
   return true;

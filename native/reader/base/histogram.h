@@ -6,7 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { HITRACE__OCTAVES = 59 };
+enum {
+  HITRACE__OCTAVES = 59,
+  HITRACE__OCTAVE_BITS = 6,
+  HITRACE__BUCKETS = HITRACE__OCTAVES << HITRACE__OCTAVE_BITS,
+};
 
 /* Zero is empty. */
 struct hitrace__histogram {
@@ -21,6 +25,13 @@ bool hitrace__histogram_add(struct hitrace__histogram *histogram,
 /* The least value that `percent` of the values do not exceed. */
 uint64_t hitrace__percentile(const struct hitrace__histogram *histogram,
                              unsigned percent);
+
+/* Buckets count from 0, in order of their values. */
+unsigned hitrace__bucket_of(uint64_t value);
+uint64_t hitrace__bucket_count(const struct hitrace__histogram *histogram,
+                               unsigned bucket);
+/* Its least value. `bucket` can be one past the last. */
+double hitrace__bucket_floor(unsigned bucket);
 
 void hitrace__histogram_free(struct hitrace__histogram *histogram);
 

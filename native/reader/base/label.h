@@ -3,7 +3,7 @@
 #ifndef HITRACE_READER_LABEL_H
 #define HITRACE_READER_LABEL_H
 
-#include "reader/base/text.h"
+#include "common/text.h"
 
 /* Longer texts are cut, between two characters. */
 enum { HITRACE__MAX_LABEL_SIZE = 200, HITRACE__CACHED_LABELS = 4096 };
@@ -27,12 +27,22 @@ void hitrace__labels_free(struct hitrace__labels *labels);
 /* The caller holds the result, and must drop it. */
 struct hitrace__label *hitrace__label_of(struct hitrace__labels *labels,
                                          struct hitrace__text text);
+struct hitrace__label *hitrace__label_joining(struct hitrace__labels *labels,
+                                              const struct hitrace__text *parts,
+                                              size_t count);
 void hitrace__label_drop(struct hitrace__label *label);
 
 static inline struct hitrace__label *hitrace__label_hold(
     struct hitrace__label *label) {
   if (label != NULL) label->holders++;
   return label;
+}
+
+/* Drops what `*place` holds, and takes over `label`. */
+static inline void hitrace__label_set(struct hitrace__label **place,
+                                      struct hitrace__label *label) {
+  if (*place != NULL) hitrace__label_drop(*place);
+  *place = label;
 }
 
 static inline struct hitrace__text hitrace__label_text(

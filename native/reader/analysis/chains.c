@@ -1,0 +1,347 @@
+#include "reader/analysis/chains.h"
+
+#include <stdlib.h>
+
+#include "reader/analysis/causes/account.h"
+#include "reader/analysis/followed.h"
+
+enum {
+  /* Past this many closed slices in one chain, or in all, they are settled. */
+  CHAIN_NODES = 100000,
+  ALL_NODES = 500000,
+  /* Past this many stalls, pauses and samples, the older half is forgotten. */
+  MAX_PERIODS = 500000,
+  /* In a process that goes on, a sync slice is stuck once it is this old. */
+  STUCK_NS = 1000000000,
+  RANK_SHIFT = 60,
+};
+
+struct chain {
+  struct hitrace__followed followed;
+  struct hitrace__account account;
+  struct hitrace__trace_id trace;
+  /* A thread that was killed with this chain's event as its last. */
+  const struct hitrace__thread *last_on;
+  bool is_ignored, is_stuck;
+};
+
+struct thread {
+  uint64_t last_chain;
+  int64_t alone_since_ns; /* the first of its latest run of events */
+  bool waits; /* that chain had a call open there when the recording ended */
+};
+
+struct hitrace__chains {
+  struct hitrace__chains_options options;
+  struct hitrace__following following;
+  struct hitrace__explainer explainer;
+  struct hitrace__stacks own_stacks;
+  struct hitrace__array threads; /* by index */
+  size_t closed_nodes;
+  /* What was last given out. */
+  struct hitrace__array causes;
+  struct hitrace__chain shown;
+};
+
+uint64_t hitrace__trouble_rank(const struct hitrace__chain *chain) {
+  const struct hitrace__summary *summary = chain->summary;
+  uint64_t kind = summary->status == HITRACE__STATUS_RECOVERED;
+  if (summary->cut_off) kind = 2;
+  if (summary->status == HITRACE__STATUS_FAILED) kind = 3;
+  if (chain->is_stuck) kind = 4;
+  const uint64_t lateness = hitrace__elapsed(0, summary->last_ns);
+  return kind == 0 ? 0 : kind << RANK_SHIFT | lateness % (1ULL << RANK_SHIFT);
+}
+
+struct hitrace__chains *hitrace__chains_new(
+    const struct hitrace__chains_options *options) {
+  struct hitrace__chains *chains = calloc(1, sizeof *chains);
+  if (chains == NULL) return NULL;
+  chains->options = *options;
+  hitrace__following_init(&chains->following);
+  chains->explainer.labels = &chains->following.labels;
+  hitrace__stacks_init(&chains->own_stacks);
+  hitrace__loops_init(&chains->explainer.loops, &chains->following.labels,
+                      options->stacks ? options->stacks : &chains->own_stacks);
+  return chains;
+}
+
+static struct chain *find(const struct hitrace__chains *chains, uint64_t id) {
+  return (struct chain *)hitrace__following_find(&chains->following, id);
+}
+
+static struct thread *thread_of(struct hitrace__chains *chains,
+                                const struct hitrace__thread *thread) {
+  while (chains->threads.count <= thread->index) {
+    if (hitrace__array_push(&chains->threads, sizeof(struct thread)) == NULL) {
+      chains->following.labels.failed = true;
+      return NULL;
+    }
+  }
+  return (struct thread *)chains->threads.items + thread->index;
+}
+
+static void name_culprits(const struct hitrace__chains *chains) {
+  struct hitrace__cause *causes = chains->causes.items;
+  for (size_t at = 0; at < chains->causes.count; at++) {
+    if (causes[at].by_chain == 0) continue;
+    const struct chain *culprit = find(chains, causes[at].by_chain);
+    if (culprit != NULL) causes[at].by_name = culprit->followed.summary.name;
+  }
+}
+
+static void show_tree(struct hitrace__chains *chains,
+                      struct hitrace__tree *tree) {
+  hitrace__tree_arrange(tree);
+  chains->following.labels.failed |= tree->failed;
+  chains->shown.rows = tree->rows.items;
+  chains->shown.row_count = tree->rows.count;
+  chains->shown.omitted_rows = tree->omitted;
+  chains->shown.path = tree->steps.items;
+  chains->shown.step_count = tree->steps.count;
+}
+
+static bool is_stuck(struct hitrace__chains *chains,
+                     const struct chain *chain) {
+  if (chain->followed.summary.outcome == HITRACE__OUTCOME_ENDED) return false;
+  const struct hitrace__traces *traces = chain->account.traces;
+  for (uint32_t at = 0; traces != NULL && at < traces->stalled_count; at++) {
+    const struct hitrace__period *stall =
+        hitrace__pending_stall(traces->stalled[at]);
+    if (stall != NULL && stall->ongoing &&
+        stall->chain == chain->followed.key) {
+      return true;
+    }
+  }
+  if (chain->is_stuck || chain->last_on == NULL) return chain->is_stuck;
+  /* A stall says better than the last event what the thread was doing. */
+  const struct hitrace__period *stall = hitrace__pending_stall(
+      hitrace__loop_of(&chains->explainer.loops, chain->last_on));
+  const struct thread *thread = thread_of(chains, chain->last_on);
+  return (stall == NULL || !stall->ongoing) && thread != NULL && !thread->waits;
+}
+
+static const struct hitrace__chain *explain(struct hitrace__chains *chains,
+                                            struct chain *chain,
+                                            bool is_final) {
+  const struct hitrace__summary *summary = &chain->followed.summary;
+  hitrace__causes_clear(&chains->causes);
+  hitrace__account_explain(&chain->account, &chains->explainer,
+                           summary->first_ns, summary->last_ns, &chains->causes,
+                           is_final);
+  hitrace__causes_sort(&chains->causes);
+  name_culprits(chains);
+  chains->shown = (struct hitrace__chain){
+      .id = chain->followed.key,
+      .trace = chain->trace,
+      .summary = summary,
+      .causes = chains->causes.items,
+      .cause_count = chains->causes.count,
+      .is_stuck = is_stuck(chains, chain),
+  };
+  if (is_final && chain->account.tree != NULL) {
+    show_tree(chains, chain->account.tree);
+  }
+  return &chains->shown;
+}
+
+static void announce(struct hitrace__chains *chains, struct chain *chain) {
+  if (chain->is_ignored) return;
+  const struct hitrace__chain *shown = explain(chains, chain, true);
+  if (chains->options.done != NULL) {
+    chains->options.done(chains->options.context, shown);
+  }
+}
+
+static void forget(struct hitrace__chains *chains, struct chain *chain) {
+  chains->closed_nodes -= chain->account.closed_nodes;
+  hitrace__following_forget(&chains->following, &chain->followed);
+  hitrace__account_clear(&chain->account);
+}
+
+static void discard(struct chain *chain) {
+  hitrace__account_free(&chain->account);
+  free(chain);
+}
+
+static void forget_all(struct hitrace__chains *chains) {
+  hitrace__following_end(&chains->following);
+  while (chains->following.oldest != NULL) {
+    struct chain *chain = (struct chain *)chains->following.oldest;
+    forget(chains, chain);
+    discard(chain);
+  }
+}
+
+void hitrace__chains_free(struct hitrace__chains *chains) {
+  if (chains == NULL) return;
+  forget_all(chains);
+  hitrace__causes_clear(&chains->causes);
+  free(chains->causes.items);
+  free(chains->threads.items);
+  hitrace__walker_free(&chains->explainer.walker);
+  hitrace__loops_free(&chains->explainer.loops);
+  hitrace__stacks_free(&chains->own_stacks);
+  hitrace__following_free(&chains->following);
+  free(chains);
+}
+
+/* Takes over the memory of the chain that it pushes out. */
+static struct chain *begin_chain(struct hitrace__chains *chains,
+                                 const struct hitrace__event *event) {
+  struct hitrace__following *following = &chains->following;
+  const struct hitrace__read_id *id = hitrace__event_id(event);
+  struct chain *chain = (struct chain *)hitrace__following_overdue(following);
+  if (chain != NULL) {
+    announce(chains, chain);
+    forget(chains, chain);
+  } else if ((chain = calloc(1, sizeof *chain)) == NULL) {
+    following->labels.failed = true;
+    return NULL;
+  }
+  if (!hitrace__following_add(following, &chain->followed, id->chain)) {
+    discard(chain);
+    return NULL;
+  }
+  const enum hitrace__interest interest =
+      chains->options.interest != NULL
+          ? chains->options.interest(chains->options.context, id->chain)
+          : HITRACE__EXPLAIN_CHAIN;
+  chain->trace = id->trace;
+  chain->last_on = NULL;
+  chain->is_stuck = false;
+  chain->is_ignored = interest == HITRACE__IGNORE_CHAIN;
+  struct hitrace__account *account = &chain->account;
+  account->chain = id->chain;
+  account->thread = event->thread;
+  account->from_ns = account->to_ns = event->time_ns;
+  if (interest == HITRACE__EXPLAIN_WITH_TREE) {
+    account->tree = calloc(1, sizeof *account->tree);
+    following->labels.failed |= account->tree == NULL;
+  }
+  return chain;
+}
+
+static void settle(struct hitrace__chains *chains, struct chain *chain) {
+  if (chain->is_ignored) return;
+  chains->closed_nodes -= chain->account.closed_nodes;
+  hitrace__account_settle(&chain->account, &chains->explainer,
+                          chain->followed.summary.last_ns);
+}
+
+/* A quiet chain has most likely ended, so settling it changes no result. */
+static void make_room(struct hitrace__chains *chains) {
+  struct hitrace__followed *quiet = chains->following.oldest;
+  for (; quiet != NULL && chains->closed_nodes > ALL_NODES / 2;
+       quiet = quiet->newer) {
+    settle(chains, (struct chain *)quiet);
+  }
+  size_t cursor = 0;
+  struct chain **chain = NULL;
+  while (chains->closed_nodes > ALL_NODES / 2 &&
+         (chain = hitrace__map_next(&chains->following.chains, &cursor, 0))) {
+    settle(chains, *chain);
+  }
+}
+
+static void forget_old_periods(struct hitrace__chains *chains) {
+  const int64_t until_ns = hitrace__loops_midpoint(&chains->explainer.loops);
+  size_t cursor = 0;
+  struct chain **chain = NULL;
+  while ((chain = hitrace__map_next(&chains->following.chains, &cursor, 0))) {
+    if ((*chain)->account.to_ns < until_ns) settle(chains, *chain);
+  }
+  hitrace__loops_forget(&chains->explainer.loops, until_ns);
+}
+
+static void take_evidence(struct hitrace__chains *chains,
+                          const struct hitrace__event *event) {
+  struct hitrace__explainer *explainer = &chains->explainer;
+  if (chains->options.stacks == NULL) {
+    hitrace__stacks_take(&chains->own_stacks, event);
+  }
+  struct hitrace__watched watched;
+  if (!hitrace__read_watch(event, &watched)) return;
+  if (explainer->loops.period_count >= MAX_PERIODS) forget_old_periods(chains);
+  struct hitrace__loop *loop =
+      hitrace__loops_take(&explainer->loops, event, &watched);
+  if (loop == NULL || watched.kind != HITRACE__WATCHED_STALL) return;
+  struct chain *chain = find(chains, watched.chain);
+  if (chain != NULL && !chain->is_ignored) {
+    hitrace__account_stalled(&chain->account, explainer, loop,
+                             watched.start_ns);
+  }
+}
+
+static void judge_unfinished(struct chain *chain, struct thread *thread,
+                             const struct hitrace__slice *slice) {
+  if (slice->outcome == HITRACE__OUTCOME_END_LOST) return;
+  const bool was_killed = slice->begin.source->state == HITRACE__SOURCE_KILLED;
+  const enum hitrace__role role = hitrace__role_of(slice);
+  if (role == HITRACE__ROLE_SYNC) {
+    const uint64_t age = hitrace__elapsed(slice->begin.time_ns, slice->end_ns);
+    chain->is_stuck |= was_killed || age >= STUCK_NS;
+  } else if (was_killed && thread->last_chain == chain->followed.key) {
+    chain->last_on = slice->begin.thread;
+    thread->waits |= role == HITRACE__ROLE_CALL || role == HITRACE__ROLE_POOL;
+  }
+}
+
+struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
+                                          const struct hitrace__event *event) {
+  if (event->type == HITRACE__READ_COUNTER) return NULL;
+  if (!hitrace__is_summarised(event) ||
+      (event->slice != NULL && hitrace__is_gc(event->slice))) {
+    take_evidence(chains, event);
+    return NULL;
+  }
+  const struct hitrace__read_id *id = hitrace__event_id(event);
+  struct thread *thread = thread_of(chains, event->thread);
+  if (thread == NULL) return NULL;
+  if (thread->last_chain != id->chain && event->type != HITRACE__READ_NO_END) {
+    *thread = (struct thread){id->chain, event->time_ns, false};
+  }
+  if (!id->valid) return NULL;
+  struct chain *chain = find(chains, id->chain);
+  if (chain == NULL) chain = begin_chain(chains, event);
+  if (chain == NULL) return NULL;
+  hitrace__following_take(&chains->following, &chain->followed, event);
+  if (chain->is_ignored) return NULL;
+
+  if (event->type == HITRACE__READ_NO_END) {
+    judge_unfinished(chain, thread, event->slice);
+  }
+  struct hitrace__account *account = &chain->account;
+  const uint32_t closed_before = account->closed_nodes;
+  struct hitrace__row *row = hitrace__account_take(
+      account, &chains->explainer, event,
+      hitrace__elapsed(thread->alone_since_ns, event->time_ns));
+  chains->closed_nodes += account->closed_nodes - closed_before;
+  if (account->closed_nodes >= CHAIN_NODES) settle(chains, chain);
+  if (chains->closed_nodes >= ALL_NODES) make_room(chains);
+  return row;
+}
+
+bool hitrace__chains_finish(struct hitrace__chains *chains) {
+  /* None goes before all are explained, as each can be another's culprit. */
+  hitrace__following_end(&chains->following);
+  struct hitrace__followed *chain = chains->following.oldest;
+  for (; chain != NULL; chain = chain->newer) {
+    announce(chains, (struct chain *)chain);
+  }
+  forget_all(chains);
+  return !chains->following.labels.failed;
+}
+
+const struct hitrace__chain *hitrace__chains_so_far(
+    struct hitrace__chains *chains, uint64_t chain_id) {
+  struct chain *chain = find(chains, chain_id);
+  if (chain == NULL || chain->is_ignored) return NULL;
+  return explain(chains, chain, false);
+}
+
+struct hitrace__delay hitrace__chains_delay(
+    const struct hitrace__chains *chains,
+    const struct hitrace__process *process, uint32_t tid, int64_t start_ns) {
+  return hitrace__delay_of(&chains->explainer.loops, process, tid, start_ns);
+}
