@@ -8,9 +8,14 @@ const path = require('node:path');
 
 const HEADER_SIZE = 4096;
 const CHUNK_SIZE = 8192;
-const TYPES = { end: 16, begin: 17, asyncBegin: 18, asyncEnd: 19, counter: 20, log: 21, link: 23 };
+const TYPES = {
+  ...{ end: 16, begin: 17, asyncBegin: 18, asyncEnd: 19, counter: 20, log: 21, link: 23 },
+  ...{ stall: 40, caughtUp: 41, sample: 42, busy: 43 },
+};
 const FLAGS = { failed: 0x04, own: 0x08, real: 0x20, ownsSpan: 0x80 };
-const FIELDS = { category: 1, args: 2, text: 3, error: 4, rename: 5 };
+const FIELDS = { category: 1, args: 2, text: 3, error: 4, rename: 5, cancelled: 9 };
+const KEYED_FIELDS = { string: 6, integer: 7, stall: 24, frame: 25 };
+const GC_DETAIL = 0x100;
 const STATES = { killed: 0, stopped: 1, exited: 2 };
 
 /** Times are given in milliseconds from this moment of the boot. */
@@ -41,14 +46,39 @@ function contextRecord({ chain, span = 0, parent = 0, idFlags = 0, traceHigh = 0
   return record(4, 0, words, pack([traceHigh, 8], [0, 4]));
 }
 
-function eventRecord(event, baseMs, nameOffset) {
+function field(tag, key, value) {
+  const [keyBytes, bytes] = [Buffer.from(key), Buffer.from(value)];
+  return Buffer.concat([pack([tag, 1], [keyBytes.length, 1], [bytes.length, 2]), keyBytes, bytes]);
+}
+
+/** A frame is 'function file:line', and the innermost comes first. */
+function frameField(frame) {
+  const [, name, file, line] = /^(.*) (.*):(\d+)$/.exec(frame);
+  const place = Buffer.concat([pack([line, 4], [1, 4]), Buffer.from(file)]);
+  return field(KEYED_FIELDS.frame, name, place);
+}
+
+function stallField({ from, at, until = at, away = 0 }, { tid, startedAt }) {
+  const times = [from - startedAt, until - from, away, 0].map((ms) => [nanoseconds(ms), 8]);
+  return field(KEYED_FIELDS.stall, '', pack(...times, [tid, 8]));
+}
+
+function attributeField([key, value]) {
+  return typeof value === 'string'
+    ? field(KEYED_FIELDS.string, key, value)
+    : field(KEYED_FIELDS.integer, key, pack([value, 8]));
+}
+
+function eventRecord(event, baseMs, nameOffset, writer) {
   const { type, at, value = 0, detail = 0 } = event;
   const flags = Object.keys(FLAGS).reduce((all, key) => all | (event[key] ? FLAGS[key] : 0), 3);
   const fixed = pack([nanoseconds(at - baseMs), 4], [nameOffset, 2], [detail, 2], [value, 8]);
-  const fields = Object.keys(FIELDS)
-    .filter((key) => key in event)
-    .map((key) => [FIELDS[key], Buffer.from(event[key])])
-    .flatMap(([tag, bytes]) => [pack([tag, 1], [0, 1], [bytes.length, 2]), bytes]);
+  const fields = [
+    ...(type === 'stall' ? [stallField(event, writer)] : []),
+    ...Object.keys(FIELDS).flatMap((key) => (key in event ? field(FIELDS[key], '', event[key]) : [])),
+    ...Object.entries(event.attributes ?? {}).map(attributeField),
+    ...(event.frames ?? []).map(frameField),
+  ];
   return record(TYPES[type], flags, fixed.subarray(0, { end: 4, begin: 8 }[type]), ...fields);
 }
 
@@ -63,7 +93,7 @@ function chunkBytes(chunk, sequence, ordinal, file) {
     if (!event.type) continue;
     const nameOffset = size;
     size += record(3, 0, Buffer.from(event.name ?? ''), Buffer.alloc(1)).copy(bytes, size);
-    size += eventRecord(event, baseMs, nameOffset).copy(bytes, size);
+    size += eventRecord(event, baseMs, nameOffset, { ...file, tid }).copy(bytes, size);
   }
   const count = events.filter(({ type }) => type).length;
   const wallOffset = WALL_OFFSET_NS + nanoseconds(file.wallStepMs + wallStepMs);
@@ -115,12 +145,25 @@ function writeRecording(dir, chunks, options = {}) {
   return name;
 }
 
+/** One thread's events, sorted by time and cut into chunks that have room for them. */
+function inChunks(events, chunk = {}) {
+  const chunks = [];
+  for (const event of events.toSorted((a, b) => a.at - b.at)) {
+    const last = chunks.at(-1)?.events;
+    if (last?.length < 32 && event.at - last[0].at < 4000) last.push(event);
+    else chunks.push({ ...chunk, events: [event] });
+  }
+  return chunks;
+}
+
+const lasting = (type) => (from, at, more) => ({ type, at, value: nanoseconds(at - from), ...more });
 const named = (type) => (at, name, more) => ({ type, at, name, ...more });
 const valued = (type) => (at, name, value, more) => ({ type, at, name, value, ...more });
 
 module.exports = {
   CHUNK_SIZE,
   HEADER_SIZE,
+  inChunks,
   writeRecording,
   begin: named('begin'),
   end: (at, more) => ({ type: 'end', at, ...more }),
@@ -129,4 +172,11 @@ module.exports = {
   counter: valued('counter'),
   log: (at, tag, text, more) => named('log')(at, tag, { detail: 4, text, ...more }),
   link: (at, detail, value, more) => ({ type: 'link', at, detail, value, ...more }),
+  /** `more` can have `frames`, `away` in milliseconds, and `detail`: 1 is ongoing, 4 excused. */
+  stall: (from, at, more) => ({ type: 'stall', from, at, ...more }),
+  caughtUp: (at) => ({ type: 'caughtUp', at }),
+  sample: lasting('sample'),
+  busy: lasting('busy'),
+  /** Two events. */
+  gc: (from, to, name) => [named('begin')(from, name, { detail: GC_DETAIL }), { type: 'end', at: to }],
 };
