@@ -7,6 +7,7 @@ const { NONE, readContext, withoutChain } = require('../context/context');
 const { callUnder, capture, followCallbacks, look, set } = require('../context/current');
 const { ALL_FLAGS, flagsOf, isObject, toContext, toId } = require('../context/ids');
 const { callInSlice, closeWithOutcome } = require('../context/outcome');
+const { Stage, beginRequest, endRequest, isInRequest } = require('../context/request');
 const { Action, request, requestNamed } = require('../core/requests');
 const { words, number, gate, OPERAND } = require('../core/shared');
 const { openRun } = require('../context/slices');
@@ -81,11 +82,16 @@ function begin(name, flags) {
     return toId(NONE);
   }
   requestNamed(Action.BEGIN_CHAIN | (flags << 8), name);
-  return toId(number[0] === 1 ? capture() : NONE);
+  if (number[0] !== 1) return toId(NONE);
+  const context = capture();
+  beginRequest(context);
+  return toId(context);
 }
 
 /** @param {import('../context/context').Context} context */
 function endChain(context) {
+  const current = capture();
+  if (current.isOfChain(context.chainLow, context.chainHigh)) endRequest(current, Stage.RETURNED);
   context.store(OPERAND);
   request(Action.END_CHAIN);
   capture();
@@ -136,8 +142,14 @@ function enableFlag(id, flag) {
 }
 
 /** @type {import('../context/outcome').Finish} */
-function closeAndEndChain(slice, hasFailed, error) {
+function closeRequest(slice, hasFailed, error) {
   closeWithOutcome(slice, hasFailed, error);
+  endRequest(slice.context, slice.context.request?.isAwaited ? Stage.SETTLED : Stage.RETURNED);
+}
+
+/** @type {import('../context/outcome').Finish} */
+function closeAndEndChain(slice, hasFailed, error) {
+  closeRequest(slice, hasFailed, error);
   callUnder(slice.context, () => capture().isValid && endChain(slice.context));
 }
 
@@ -147,12 +159,19 @@ function run(name, fn, flags) {
   if (!isFunction('run', fn)) return /** @type {any} */ (undefined);
   if (!isString('run', 'name', name) || !isUpTo('run', 'flags', flags, ALL_FLAGS)) return fn();
 
-  // With both of these flags, ending the chain would have no effect.
-  const mustEnd = (flags & RUN_FLAGS) !== RUN_FLAGS && !capture().isValid;
+  const outer = capture();
   const slice = openRun(name, flags);
-  if (mustEnd) return callInSlice(slice, callUnder, fn, closeAndEndChain);
-  if (gate[0] === 0) return callUnder(slice.context, fn);
-  return callInSlice(slice, callUnder, fn, closeWithOutcome);
+  const { context } = slice;
+  if (isInRequest(outer)) {
+    if (gate[0] === 0) return callUnder(context, fn);
+    return callInSlice(slice, callUnder, fn, closeWithOutcome);
+  }
+  // With both of these flags, ending the chain would have no effect.
+  const mustEnd = (flags & RUN_FLAGS) !== RUN_FLAGS && !outer.isValid;
+  beginRequest(context);
+  const result = callInSlice(slice, callUnder, fn, mustEnd ? closeAndEndChain : closeRequest);
+  if (context.request !== undefined) context.request.isAwaited = true;
+  return result;
 }
 
 /** @type {Chain['runWith']} */

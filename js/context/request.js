@@ -7,7 +7,7 @@
 const { deriveContext, withoutChain } = require('./context');
 
 /** @typedef {import('./context').Context} Context */
-/** @typedef {{ stage: number }} Request Shared by a request's contexts on this thread. */
+/** @typedef {{ stage: number, isAwaited: boolean }} Request Shared by its contexts. */
 
 /** How surely a request is over. Each stage lets go of what the one before it does, and more. */
 const Stage = Object.freeze({
@@ -23,21 +23,24 @@ const Stage = Object.freeze({
 });
 
 /** @type {Request} */
-const OUTLIVED = { stage: Stage.OUTLIVED };
+const OUTLIVED = { stage: Stage.OUTLIVED, isAwaited: false };
 
 /** @param {Context} context A new one, under which nothing has run. */
 function beginRequest(context) {
-  if (context.isValid) context.request = { stage: Stage.RUNNING };
+  if (context.isValid) context.request = { stage: Stage.RUNNING, isAwaited: false };
 }
 
 /**
  * @param {Context} context The one that beginRequest got.
- * @param {number} stage
+ * @param {number} [stage]
  */
 function endRequest(context, stage = Stage.ANSWERED) {
   const { request } = context;
   if (request !== undefined && request.stage < stage) request.stage = stage;
 }
+
+/** @param {Context} context */
+const isInRequest = (context) => context.request?.stage === Stage.RUNNING;
 
 /** @param {Context} context */
 const stageOf = (context) => context.request?.stage ?? Stage.RUNNING;
@@ -63,4 +66,4 @@ function contextForResource(context, resource) {
   return copy;
 }
 
-module.exports = { Stage, beginRequest, contextForResource, endRequest, stageOf };
+module.exports = { Stage, beginRequest, contextForResource, endRequest, isInRequest, stageOf };

@@ -14,7 +14,7 @@ const NAME = 19;
 const NUMBER = 20;
 const OPERAND = 22;
 const TURN = 30;
-const IS_LEFT_OVER = 31;
+const REQUEST_LASTS = 31;
 
 const SPAN_DUE = 1;
 const UNRECORDED = 2;
@@ -47,7 +47,7 @@ module.exports = {
   NAME,
   OPERAND,
   TURN,
-  IS_LEFT_OVER,
+  REQUEST_LASTS,
   SPAN_DUE,
   UNRECORDED,
   CHANGED,

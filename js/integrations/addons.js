@@ -3,12 +3,13 @@
 // Has the core trace the async work and thread-safe functions of unmodified addons.
 
 const { addon } = require('../core/binding');
-const { isSwitchedOn } = require('../support/switches');
+const { isSwitchedOn } = require('../support/settings');
 
 let loadCount = -1;
 
-function patchLoaded() {
-  loadCount = addon.patchAddons(loadCount);
+/** @param {unknown} [loader] The file whose loading has brought in whatever is new. */
+function patchLoaded(loader) {
+  loadCount = addon.patchAddons(loadCount, typeof loader === 'string' ? loader : '');
 }
 
 /**
@@ -16,16 +17,17 @@ function patchLoaded() {
  * catches the work, the functions and the symbol look-ups of its initialiser.
  *
  * @param {any} module
+ * @param {unknown} file
  * @returns {() => void} Puts the property back as it was.
  */
-function patchBeforeInit(module) {
+function patchBeforeInit(module, file) {
   if (typeof module !== 'object' || module === null) return () => {};
   const former = Reflect.getOwnPropertyDescriptor(module, 'filename');
   let isWatching = Reflect.defineProperty(module, 'filename', {
     configurable: true,
     get() {
       restore();
-      patchLoaded();
+      patchLoaded(file);
       return module.filename;
     },
   });
@@ -47,12 +49,13 @@ function install() {
   const realProcess = require('node:vm').runInThisContext('globalThis.process') ?? process;
   const original = realProcess.dlopen;
   realProcess.dlopen = function dlopen(/** @type {unknown[]} */ ...args) {
-    const restore = patchBeforeInit(args[0]);
+    patchLoaded();
+    const restore = patchBeforeInit(args[0], args[1]);
     try {
       return Reflect.apply(original, this, args);
     } finally {
       restore();
-      patchLoaded();
+      patchLoaded(args[1]);
     }
   };
 }

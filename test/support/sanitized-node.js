@@ -46,7 +46,7 @@ function build(flag) {
 }
 
 /** `name` is ASan, which includes UBSan, or TSan. Returns how to start Node. */
-function sanitizedNode(name) {
+function sanitizedNode(name, execPath = process.execPath) {
   const { flag, runtime } = SANITIZERS[name];
   const redirect = script(`
     const { dlopen } = process;
@@ -57,7 +57,7 @@ function sanitizedNode(name) {
   const library = execFileSync('cc', [`-print-file-name=${runtime}`], { encoding: 'utf8' }).trim();
   // Older sanitizer runtimes crash at random under the address randomisation of newer kernels.
   const fixAddresses = spawnSync('setarch', ['-R', 'true']).status === 0 ? ['setarch', '-R'] : [];
-  const node = ['env', `LD_PRELOAD=${library}`, process.execPath, '--require', redirect];
+  const node = ['env', `LD_PRELOAD=${library}`, execPath, '--require', redirect];
   return { command: [...fixAddresses, ...node], env: OPTIONS };
 }
 

@@ -9,6 +9,7 @@
 const { addon } = require('../../core/binding');
 const shared = require('../../core/shared');
 const { NONE, applyEnds, readContext, withoutChain } = require('../context');
+const { contextOfAddonCallback, isOfAddon, noteAddonResource } = require('./addon-resources');
 const { KEY, probeFrames } = require('./probe');
 const { contextOfCallback, hookResources } = require('./resources');
 
@@ -60,13 +61,16 @@ const outerTurns = [0];
 
 /** @type {import('node:async_hooks').HookCallbacks} */
 const resourceCallbacks = {
+  init(asyncId, type, _trigger, resource) {
+    if (isOfAddon(type, resource)) noteAddonResource(asyncId, resource, capture());
+  },
   before(asyncId) {
     asyncIds[nesting] = asyncId;
     outerTurns[nesting++] = words[TURN];
     setTurn(newTurn());
-    const registered = carried();
-    const context = contextOfCallback(registered);
-    if (context !== registered) carry(context);
+    const found = Frame.current()?.get(KEY);
+    const context = contextOfCallback(found ?? contextOfAddonCallback(asyncId) ?? root);
+    if (context !== (found ?? root)) carry(context);
   },
   after(asyncId) {
     let at = nesting - 1;

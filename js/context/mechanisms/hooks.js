@@ -8,6 +8,7 @@ const { Action, request } = require('../../core/requests');
 const shared = require('../../core/shared');
 const { Stamp } = require('../../support/stamp');
 const { NONE, applyEnds, readContext, withoutChain } = require('../context');
+const { contextOfAddonCallback, isOfAddon, noteAddonResource } = require('./addon-resources');
 const { contextOfCallback, hookResources } = require('./resources');
 
 const { words, CURRENT, STATE, SPAN_DUE, UNRECORDED, CHANGED, HAS_ENDED } = shared;
@@ -160,12 +161,14 @@ const promiseCallbacks = {
 
 /** @type {import('node:async_hooks').HookCallbacks} */
 const resourceCallbacks = {
-  init(_id, type, _trigger, resource) {
-    if (type !== 'PROMISE') ResourceStamp.write(resource);
+  init(asyncId, type, _trigger, resource) {
+    if (type === 'PROMISE') return;
+    if (isOfAddon(type, resource)) noteAddonResource(asyncId, resource, capture());
+    else ResourceStamp.write(resource);
   },
   before(asyncId) {
     const resource = executionAsyncResource();
-    const stamped = ResourceStamp.read(resource);
+    const stamped = contextOfAddonCallback(asyncId) ?? ResourceStamp.read(resource);
     if (stamped === undefined && PromiseStamp.read(resource) !== undefined) return;
     const context = contextOfCallback(stamped ?? root);
     enterScope(asyncId, context, context.callbackState);

@@ -3,8 +3,8 @@
 // What both mechanisms need from async_hooks: callbacks other than promises' own.
 
 const asyncHooks = require('node:async_hooks');
-const { words, IS_LEFT_OVER } = require('../../core/shared');
-const { Stage, contextForResource, stageOf } = require('../request');
+const { words, REQUEST_LASTS } = require('../../core/shared');
+const { Stage, contextForResource, isInRequest, stageOf } = require('../request');
 
 /** @typedef {import('../context').Context} Context */
 
@@ -47,9 +47,8 @@ function hookResources(callbacks) {
  * @returns {Context} What it runs under.
  */
 function contextOfCallback(context) {
-  const stage = stageOf(context);
-  words[IS_LEFT_OVER] = stage;
-  if (stage < Stage.SETTLED) return context;
+  words[REQUEST_LASTS] = isInRequest(context) ? 1 : 0;
+  if (stageOf(context) < Stage.SETTLED) return context;
   return contextForResource(context, asyncHooks.executionAsyncResource());
 }
 

@@ -39,7 +39,7 @@ int ListLibrary(dl_phdr_info *info, size_t /*size*/, void *state) {
 
 // The handle keeps other threads from unloading the library meanwhile, and
 // getting it waits for one that is still being loaded.
-void Attach(const std::string &path) {
+void Attach(const std::string &path, const std::string &loader) {
   void *handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return;
   const auto &core = Binding<hitrace__napi_binding>("napi");
@@ -49,19 +49,20 @@ void Attach(const std::string &path) {
   link_map *library = nullptr;
   if (dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0) {
     const bool is_addon = dlsym(handle, "napi_register_module_v1") != nullptr;
-    core.attach(library->l_ld, is_addon);
+    core.attach(library->l_ld, is_addon, loader.c_str());
   }
   dlclose(handle);
 }
 
-// patchAddons(loadCount) returns the count to pass next time, which makes the
-// call quick if nothing was loaded in between.
+// patchAddons(loadCount, loader) returns the count to pass next time, which
+// makes the call quick if nothing was loaded in between.
 Napi::Value PatchAddons(const Napi::CallbackInfo &info) {
   Listing listing;
   listing.load_count = info[0].As<Napi::Number>().Int64Value();
   dl_iterate_phdr(ListLibrary, &listing);
+  const std::string loader = info[1].As<Napi::String>();
   for (const std::string &path : listing.paths) {
-    if (!path.empty() && !IsOurs(path)) Attach(path);
+    if (!path.empty() && !IsOurs(path)) Attach(path, loader);
   }
   dlerror();
   return Napi::Number::New(info.Env(), static_cast<double>(listing.load_count));

@@ -35,8 +35,8 @@ struct hitrace__shared {
 
   /* Where V8 carries contexts: a number for the running callback. */
   int32_t turn;
-  /* Whether the running callback was registered by a request that is over. */
-  int32_t is_left_over;
+  /* Whether a request that is not over registered the running callback. */
+  int32_t request_lasts;
 };
 
 #endif

@@ -12,7 +12,8 @@
 
 struct hitrace__napi hitrace__napi;
 
-enum { WRAPPED_COUNT = 6 };
+/* The rest are redirected only in an addon that imports one of the first. */
+enum { ASYNC_COUNT = 6, WRAPPED_COUNT = 9 };
 static struct hitrace__redirect wrapped[WRAPPED_COUNT];
 static atomic_bool has_found_node;
 
@@ -32,14 +33,15 @@ static bool find_node(void) {
         FIND(cancel_async_work) && FIND(delete_async_work) &&
         FIND(create_threadsafe_function) && FIND(call_threadsafe_function) &&
         FIND(get_value_string_utf8) && FIND(get_undefined) &&
-        FIND(call_function))) {
+        FIND(call_function) && FIND(make_callback) && FIND(get_cb_info))) {
     dlerror();
     return false;
   }
   const struct hitrace__redirect redirects[WRAPPED_COUNT] = {
       WRAP(create_async_work),          WRAP(queue_async_work),
       WRAP(cancel_async_work),          WRAP(delete_async_work),
-      WRAP(create_threadsafe_function), WRAP(call_threadsafe_function)};
+      WRAP(create_threadsafe_function), WRAP(call_threadsafe_function),
+      WRAP(get_cb_info), WRAP(call_function), WRAP(make_callback)};
   pthread_mutex_lock(&mutex);
   if (!atomic_load(&has_found_node)) {
     hitrace__napi = node;
@@ -83,23 +85,27 @@ static void warn_untraced(const char *path, int error) {
                                : strerror(error));
 }
 
-static void attach(const void *address, bool is_addon) {
+static void attach(const void *address, bool is_addon, const char *loader) {
   struct hitrace__object object;
   if (!find_node() || !hitrace__object_at(address, &object)) return;
-  int result = hitrace__redirect_imports(&object, wrapped, WRAPPED_COUNT);
+  int result = hitrace__redirect_imports(&object, wrapped, ASYNC_COUNT);
+  if (result > 0) {
+    hitrace__redirect_imports(&object, wrapped + ASYNC_COUNT,
+                              WRAPPED_COUNT - ASYNC_COUNT);
+  }
   if (result == 0 && is_addon) {
     const struct hitrace__redirect redirect = {"dlsym", (uintptr_t)dlsym,
                                                (uintptr_t)look_up};
     result = hitrace__redirect_imports(&object, &redirect, 1);
   }
-  if (result > 0) hitrace__addon_name_note(&object);
+  if (result > 0) hitrace__addon_name_note(&object, loader);
   if (result < 0) warn_untraced(object.path, -result);
 }
 
 /* Declared by <hitrace/napi.h>, whose constructor the core must not have. */
 HITRACE_API void hitrace__napi_attach(const void *address) {
   const int saved_errno = errno;
-  attach(address, true);
+  attach(address, true, "");
   errno = saved_errno;
 }
 

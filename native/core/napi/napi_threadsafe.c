@@ -1,5 +1,6 @@
 /* Thread-safe functions: a call from inside a chain travels in an envelope that
- * holds the caller's id. Any other call runs outside a chain. */
+ * holds the caller's id. Any other call runs under the id of the function's
+ * creator while that request lasts, and outside a chain from then on. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -44,6 +45,11 @@ __attribute__((noinline)) static void relay(void *env, void *function,
     free(envelope);
   }
   struct hitrace__thread *self = hitrace__self();
+  if (envelope == NULL && env != NULL && self->shared.request_lasts) {
+    /* JS has made the creator's id current, and puts the former one back. */
+    atomic_load(callbacks + index)(env, function, context, data);
+    return;
+  }
   const struct hitrace__scope scope = hitrace__handover_enter(self, &handover);
   atomic_load(callbacks + index)(env, function, context, data);
   hitrace__scope_leave(self, &scope);

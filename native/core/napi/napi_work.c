@@ -5,6 +5,7 @@
 #include "core/event/current.h"
 #include "core/napi/addon_names.h"
 #include "core/napi/napi_wrappers.h"
+#include "core/napi/queues.h"
 #include "core/trace/handover.h"
 
 struct work {
@@ -34,7 +35,9 @@ static void complete_work(void *env, int status, void *state) {
   struct hitrace__thread *self = hitrace__self();
   const struct hitrace__scope scope =
       hitrace__scope_enter(self, &work->job.handover.context);
+  hitrace__queue_completing(env);
   work->complete(env, status, work->data);
+  hitrace__queue_completed(env);
   hitrace__scope_leave(self, &scope);
 }
 
@@ -56,7 +59,7 @@ static struct work *new_work(void *env, void *resource_name,
   struct work *work = malloc(sizeof *work + hitrace__job_room(name));
   if (work == NULL) return NULL;
   hitrace__job_init(&work->job, name, work->name_room);
-  work->job.handover.context = hitrace_context_save();
+  work->job.handover.context = hitrace__queue_submitter(env);
   work->execute = execute;
   work->was_queued = false;
   return work;
@@ -92,12 +95,17 @@ int hitrace__queue_async_work(void *env, void *handle) {
 
   /* Work that is used again serves whoever queues it, not its first user. */
   struct hitrace__thread *self = hitrace__self();
-  hitrace__job_submit(
-      self, &work->job,
-      work->was_queued ? hitrace__current(self) : &work->job.handover.context);
+  const hitrace_context submitter = work->was_queued
+                                        ? hitrace__queue_submitter(env)
+                                        : work->job.handover.context;
+  hitrace__job_submit(self, &work->job, &submitter);
   work->was_queued = true;
   const int status = hitrace__napi.queue_async_work(env, handle);
-  if (status != HITRACE__NAPI_OK) hitrace__job_cancel(self, &work->job);
+  if (status != HITRACE__NAPI_OK) {
+    hitrace__job_cancel(self, &work->job);
+  } else if (work->complete != NULL) {
+    hitrace__queue_add(env, &submitter);
+  }
   return status;
 }
 

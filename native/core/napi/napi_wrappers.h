@@ -32,6 +32,17 @@ typedef int hitrace__napi_create_threadsafe(
     void *context, hitrace__napi_call_js *call_js, void **result);
 typedef int hitrace__napi_call_threadsafe(void *handle, void *data, int mode);
 
+typedef int hitrace__napi_get_cb_info(void *env, void *info, size_t *count,
+                                      void **arguments, void **receiver,
+                                      void **data);
+typedef int hitrace__napi_call_function(void *env, void *receiver,
+                                        void *function, size_t count,
+                                        void *const *arguments, void **result);
+typedef int hitrace__napi_make_callback(void *env, void *async_context,
+                                        void *receiver, void *function,
+                                        size_t count, void *const *arguments,
+                                        void **result);
+
 /* Node's own functions. Set before any import is redirected. */
 extern struct hitrace__napi {
   hitrace__napi_create_work *create_async_work;
@@ -43,8 +54,9 @@ extern struct hitrace__napi {
   int (*get_value_string_utf8)(void *env, void *value, char *buffer,
                                size_t room, size_t *size);
   int (*get_undefined)(void *env, void **result);
-  int (*call_function)(void *env, void *receiver, void *function, size_t count,
-                       void *const *arguments, void **result);
+  hitrace__napi_call_function *call_function;
+  hitrace__napi_make_callback *make_callback;
+  hitrace__napi_get_cb_info *get_cb_info;
 } hitrace__napi;
 
 hitrace__napi_create_work hitrace__create_async_work;
@@ -53,5 +65,9 @@ hitrace__napi_use_work hitrace__cancel_async_work;
 hitrace__napi_use_work hitrace__delete_async_work;
 hitrace__napi_create_threadsafe hitrace__create_threadsafe_function;
 hitrace__napi_call_threadsafe hitrace__call_threadsafe_function;
+/* These only watch: see queues.h. */
+hitrace__napi_get_cb_info hitrace__get_cb_info;
+hitrace__napi_call_function hitrace__call_function;
+hitrace__napi_make_callback hitrace__make_callback;
 
 #endif

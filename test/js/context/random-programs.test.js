@@ -6,7 +6,8 @@ const assert = require('node:assert/strict');
 const { it } = require('node:test');
 const { buildAddon, probeAddon } = require('../../support/addons');
 const { report, rounds, seed } = require('../../support/long-run');
-const { fixture, node, scratchPath, script, succeeds } = require('../../support/programs');
+const { MECHANISMS } = require('../../support/mechanisms');
+const { exec, fixture, scratchPath, script, succeeds } = require('../../support/programs');
 
 const count = rounds(150, 2000);
 const addons = {
@@ -21,19 +22,24 @@ const otherHooks = script(() => {
 });
 const settings = {
   'not recording': {},
-  recording: { env: { HITRACE_DIR: scratchPath() } },
+  recording: { records: true },
   'beside other hooks': { nodeArgs: ['--require', otherHooks] },
 };
 
-Object.entries(settings).forEach(([title, { env, nodeArgs = [] }], index) => {
-  it(`random programs follow the id rules, ${title}`, async () => {
-    const first = seed * 100_000 + index * count;
-    const args = [...nodeArgs, fixture('random-programs/main.js'), String(first), String(count)];
-    const { stdout, stderr } = await succeeds(
-      node(args, { env: { ...addons, HITRACE_LOG: 'off', ...env }, timeout: 500_000 }),
-    );
-    assert.equal(stderr, '');
-    assert.ok(Number(stdout) > 10 * count, stdout);
-    report(`Id rules, ${title}`, `${count} programs, ${Number(stdout)} observations`);
+for (const mechanism of MECHANISMS) {
+  Object.entries(settings).forEach(([setting, { records, nodeArgs = [] }], index) => {
+    const title = `${mechanism.title}, ${setting}`;
+    it(`random programs follow the id rules, ${title}`, mechanism.options, async () => {
+      const first = seed * 100_000 + index * count;
+      const args = [...nodeArgs, fixture('random-programs/main.js'), String(first), String(count)];
+      const dir = records ? scratchPath() : undefined;
+      const env = { ...addons, ...mechanism.env, HITRACE_LOG: 'off', HITRACE_DIR: dir };
+      const { stdout, stderr } = await succeeds(
+        exec(mechanism.node(), args, { env, timeout: 500_000 }),
+      );
+      assert.equal(stderr, '');
+      assert.ok(Number(stdout) > 10 * count, stdout);
+      report(`Id rules, ${title}`, `${count} programs, ${Number(stdout)} observations`);
+    });
   });
-});
+}

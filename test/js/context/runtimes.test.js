@@ -53,7 +53,8 @@ for (const [call, start] of Object.entries({
       const { hiTraceChain } = require('hitrace');
       const later = () => void setTimeout(() => console.log(hiTraceChain.getId().chainId));
       ${start}`;
-    const { stdout, stderr } = await succeeds(node([script(program)]));
+    const env = { HITRACE_CONTEXT: 'hooks' };
+    const { stdout, stderr } = await succeeds(node([script(program)], { env }));
     assert.equal(stdout, '0n\n');
     assert.match(stderr, /^hitrace: async hooks do not fire .*bind or runWith\n$/);
   });
