@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_DELAYS = 390000, PROCESS_SHIFT = 32 };
+enum { MAX_DELAYS = 390000, UNSETTLED_STALLS = 4, PROCESS_SHIFT = 32 };
 
 void hitrace__loops_init(struct hitrace__loops *loops,
                          struct hitrace__labels *labels,
@@ -47,36 +47,58 @@ static struct hitrace__period *last_of(const struct hitrace__array *periods) {
   return periods->count != 0 ? first + periods->count - 1 : NULL;
 }
 
+/* Two threads write a loop's stalls, so the last few can come in any order.
+ * Returns the place for one that starts then, without the record it replaces.
+ */
+static size_t place_of_stall(struct hitrace__array *stalls, int64_t start_ns) {
+  struct hitrace__period *list = stalls->items;
+  size_t at = stalls->count;
+  while (at > 0 && stalls->count - at < UNSETTLED_STALLS &&
+         list[at - 1].start_ns >= start_ns) {
+    at--;
+  }
+  if (at < stalls->count && list[at].start_ns == start_ns) {
+    memmove(list + at, list + at + 1, (--stalls->count - at) * sizeof *list);
+  }
+  return at;
+}
+
+/* Returns NULL for a stall that is withdrawn, and when out of memory. */
+static struct hitrace__period *insert(struct hitrace__loops *loops,
+                                      struct hitrace__array *periods,
+                                      const struct hitrace__watched *watched) {
+  loops->period_count -= periods->count;
+  const size_t at = watched->kind == HITRACE__WATCHED_STALL
+                        ? place_of_stall(periods, watched->start_ns)
+                        : periods->count;
+  const size_t later = periods->count - at;
+  const bool grew = !watched->excused &&
+                    hitrace__array_push(periods, sizeof(struct hitrace__period));
+  loops->period_count += periods->count;
+  loops->labels->failed |= !grew && !watched->excused;
+  if (!grew) return NULL;
+  struct hitrace__period *period = (struct hitrace__period *)periods->items + at;
+  memmove(period + 1, period, later * sizeof *period);
+  if (at > 0) period[-1].ongoing = false;
+  return period;
+}
+
 struct hitrace__loop *hitrace__loops_take(
     struct hitrace__loops *loops, const struct hitrace__event *event,
     const struct hitrace__watched *watched) {
   struct hitrace__loop *loop = loop_for(
-      loops,
-      (struct hitrace__key){event->thread->process->index, watched->tid});
+      loops, (struct hitrace__key){event->thread->process->index, watched->tid});
   loops->labels->failed |= loop == NULL;
   if (loop == NULL) return NULL;
   struct hitrace__array *periods = &loop->periods[watched->kind];
-  const bool is_stall = watched->kind == HITRACE__WATCHED_STALL;
-  struct hitrace__period *last = last_of(periods);
-  if (is_stall && last != NULL && last->start_ns == watched->start_ns) {
-    periods->count--;
-    loops->period_count--;
-    last = last_of(periods);
-  }
-  /* A search by time needs them in order, which a damaged file's are not. */
-  if (watched->excused || (last != NULL && watched->end_ns < last->end_ns)) {
-    return loop;
-  }
-  if (last != NULL) last->ongoing = false;
-  struct hitrace__period *period = hitrace__array_push(periods, sizeof *period);
-  loops->labels->failed |= period == NULL;
+  struct hitrace__period *period = insert(loops, periods, watched);
   if (period == NULL) return NULL;
-  loops->period_count++;
+  const bool is_stall = watched->kind == HITRACE__WATCHED_STALL;
   *period = (struct hitrace__period){.start_ns = watched->start_ns,
                                      .end_ns = watched->end_ns,
                                      .chain = watched->chain,
                                      .away_ns = watched->away_ns,
-                                     .ongoing = watched->ongoing};
+                                     .ongoing = watched->ongoing && period == last_of(periods)};
   if (watched->kind == HITRACE__WATCHED_GC) {
     period->name = hitrace__label_of(loops->labels, watched->name);
   } else if (is_stall || watched->kind == HITRACE__WATCHED_SAMPLE) {

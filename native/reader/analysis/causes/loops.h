@@ -46,7 +46,7 @@ void hitrace__loops_init(struct hitrace__loops *loops,
                          struct hitrace__stacks *stacks);
 void hitrace__loops_free(struct hitrace__loops *loops);
 
-/* Returns the loop that `watched` is about, or NULL when out of memory. */
+/* Returns the loop that `watched` is about, or NULL if it was not kept. */
 struct hitrace__loop *hitrace__loops_take(
     struct hitrace__loops *loops, const struct hitrace__event *event,
     const struct hitrace__watched *watched);
