@@ -144,6 +144,10 @@ enum hitrace__event_flag {
   HITRACE__FLAG_OWNS_SPAN = 0x80,
 };
 
+/* Added to an offset in a BEGIN's `detail`: the event has no fields of its own,
+ * but those of the earlier BEGIN that starts there in the same chunk. */
+enum { HITRACE__SHARES_FIELDS = 1 };
+
 /* OpenTelemetry's span kinds, less one. */
 enum hitrace__slice_kind {
   HITRACE__SLICE_INTERNAL,

@@ -111,6 +111,7 @@ static void open_chunk(struct hitrace__writer *writer,
   writer->serial = ++serial;
   writer->has_dropped = false;
   memset(&writer->context, 0, sizeof writer->context);
+  memset(writer->sites, 0, sizeof writer->sites);
   memset(writer->name_by_address, 0, sizeof writer->name_by_address);
   memset(writer->name_by_content, 0, sizeof writer->name_by_content);
   hitrace__writer_publish(writer);

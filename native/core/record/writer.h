@@ -30,6 +30,11 @@ struct hitrace__writer {
   /* Where this chunk has a name, or 0. A hit is only a guess. */
   uint16_t name_by_address[1 << HITRACE__NAME_CACHE_BITS];
   uint16_t name_by_content[1 << HITRACE__NAME_CACHE_BITS];
+  /* For each place in the source that this chunk has a BEGIN of, by number. */
+  struct hitrace__known_site {
+    uint32_t number;
+    uint32_t name_and_detail;
+  } sites[128];
 
   /* These are the recorder's. */
   struct hitrace__recording *recording;
@@ -95,10 +100,10 @@ static inline void hitrace__put_event(char *at, unsigned type, unsigned flags,
  * anything more is needed; hitrace__record() then does it. */
 __attribute__((always_inline)) static inline bool hitrace__append_quickly(
     const struct hitrace__thread *self, struct hitrace__writer *writer,
-    unsigned type, unsigned flags, uint16_t name, uint64_t value) {
+    unsigned type, unsigned flags, uint32_t name_and_detail, uint64_t value) {
   const size_t size = hitrace__size_without_fields(type, value);
   uint64_t ns = 0;
-  if ((self->shared.state & (HITRACE__SPAN_DUE | HITRACE__UNRECORDED)) ||
+  if (!hitrace__is_context_recorded(self) ||
       !hitrace__writer_fits(writer, sizeof(struct hitrace__event_record)) ||
       !hitrace__clock_estimate(&writer->clock, &ns) ||
       ns - writer->base_ns > UINT32_MAX) {
@@ -106,7 +111,8 @@ __attribute__((always_inline)) static inline bool hitrace__append_quickly(
   }
   char *const at = hitrace__writer_end(writer);
   writer->published += HITRACE__ONE_EVENT + size;
-  hitrace__put_event(at, type, flags, size, ns - writer->base_ns, name, value);
+  hitrace__put_event(at, type, flags, size, ns - writer->base_ns,
+                     name_and_detail, value);
   hitrace__writer_publish(writer);
   return true;
 }

@@ -133,6 +133,7 @@ static void add_file(struct hitrace__reader *reader,
       .shift_ns = ((struct boot *)reader->boots.items)[boot].wall_offset_ns -
                   reader->overview.wall_offset_ns,
   };
+  file->info.death = &file->death;
   hitrace__map_init(&file->writers, sizeof(struct writer *));
   const int64_t started_ns = hitrace__timeline(file, header->started_ns);
   file->info.started_ns = file->info.ended_ns = started_ns;

@@ -218,6 +218,19 @@ static bool read_name(const struct writer *writer, uint32_t at,
   return true;
 }
 
+static struct hitrace__text shared_fields(const struct writer *writer,
+                                          uint32_t at) {
+  const size_t fixed = hitrace__event_size(HITRACE__EVENT_BEGIN);
+  struct hitrace__record_head head = {0};
+  if (at >= sizeof(struct hitrace__chunk_header) && at < writer->offset)
+    memcpy(&head, writer->chunk.bytes + at, sizeof head);
+  if (head.type != HITRACE__EVENT_BEGIN || head.size < fixed ||
+      at + head.size > writer->offset)
+    return hitrace__text_of("");
+  return hitrace__text_at((const char *)writer->chunk.bytes + at + fixed,
+                          head.size - fixed);
+}
+
 static void set_flags(struct hitrace__event *event, unsigned flags) {
   event->level = flags & HITRACE__LEVEL_MASK;
   event->failed = (flags & HITRACE__FLAG_FAILED) != 0;
@@ -249,6 +262,12 @@ static bool read_event(struct hitrace__reader *reader, struct writer *writer,
   struct hitrace__event *event = &writer->event;
   event->fields =
       (struct hitrace__text){(const char *)bytes + fixed, head.size - fixed};
+  if (head.type == HITRACE__EVENT_BEGIN &&
+      (record.detail & HITRACE__SHARES_FIELDS)) {
+    event->fields =
+        shared_fields(writer, record.detail - HITRACE__SHARES_FIELDS);
+    record.detail = 0;
+  }
   if (!read_name(writer, record.name, &event->name) ||
       !hitrace__fields_are_whole(event->fields)) {
     return false;

@@ -160,6 +160,8 @@ void hitrace__update_state(struct hitrace__reader *reader, struct file *file) {
     info->ended_ns =
         hitrace__later(info->ended_ns, hitrace__timeline(file, ended_ns));
   }
+  hitrace__read_at(file->fd, &file->death, sizeof file->death,
+                   HITRACE__DEATH_NOTE_OFFSET);
   if (readable) hitrace__name_process(reader, file->process, &header);
 }
 

@@ -34,6 +34,9 @@ void hitrace__name_process(struct hitrace__reader *reader,
                            struct process *process,
                            const struct hitrace__file_header *header) {
   struct hitrace__process *info = &process->info;
+  if (info->context == NULL || info->context[0] == '\0') {
+    info->context = keep(reader, header->context, sizeof header->context);
+  }
   if (info->script != NULL && info->script[0] != '\0') return;
   info->name = keep(reader, header->process, sizeof header->process);
   info->script = keep(reader, header->script, sizeof header->script);

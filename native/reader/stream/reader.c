@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "reader/model/watch.h"
 #include "reader/stream/reader.h"
 #include "reader/stream/state.h"
 
@@ -106,9 +107,10 @@ static bool chain_passes(const struct hitrace__filter *filter,
                          const struct hitrace__event *event) {
   const struct hitrace__read_id *id = hitrace__event_id(event);
   const unsigned type = event->type + HITRACE__FIRST_EVENT;
-  if (filter->all_watch && type >= FIRST_WATCH_EVENT &&
-      type <= LAST_WATCH_EVENT)
-    return true;
+  const bool is_watched =
+      (type >= FIRST_WATCH_EVENT && type <= LAST_WATCH_EVENT) ||
+      (event->slice != NULL && hitrace__is_gc(event->slice));
+  if (filter->all_watch && is_watched) return true;
   if (filter->by_chain && !(id->valid && id->chain == filter->chain))
     return false;
   if (filter->chains == NULL) return true;

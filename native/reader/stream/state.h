@@ -16,6 +16,7 @@
 #define HITRACE_READER_STATE_H
 
 #include "common/format.h"
+#include "common/watch.h"
 #include "reader/base/name_table.h"
 #include "reader/stream/reader_types.h"
 #include "reader/stream/slices.h"
@@ -41,6 +42,7 @@ struct slot {
 
 struct file {
   struct hitrace__source info;
+  struct hitrace__death_note death;
   struct process *process;
   int fd;      /* -1 while it is not needed */
   bool gone;   /* it could not be opened again */
