@@ -44,6 +44,7 @@ function install(name) {
 function installAll() {
   // Even untraced, the app's children must start.
   install('preloads');
+  install('pm2');
   if (require('./core/binding').unavailable !== undefined) return;
   require('./context/hooks');
   INTEGRATIONS.forEach(install);

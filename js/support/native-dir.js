@@ -55,7 +55,8 @@ function explainFailure(file, cause) {
   if (!exists(script)) {
     return (
       `hitrace cannot find ${file}, so it seems to have been bundled. Keep it out of the ` +
-      'bundle (esbuild: --external:hitrace; webpack: externals) and ship node_modules/hitrace.'
+      'bundle (esbuild: --external:hitrace; webpack: externals; Next.js: ' +
+      'serverExternalPackages) and ship node_modules/hitrace'
     );
   }
   const fix = `Build it from source with: node '${script.replaceAll("'", "'\\''")}'`;

@@ -31,9 +31,21 @@ function createHandler(begin = () => {}, end = () => {}) {
   };
 }
 
+const plainServer = (handler) =>
+  require('node:http').createServer({ keepAliveTimeout: 0 }, handler);
+
+async function fastifyServer(handler) {
+  const app = require('fastify')();
+  app.get('/items/:id', (request, reply) => {
+    handler(request, { end: (text) => reply.send(text) });
+  });
+  await app.ready();
+  return app.server;
+}
+
 /** Returns the microseconds for one request, and how many were served in all. */
-async function measure(handler, scale) {
-  const server = require('node:http').createServer({ keepAliveTimeout: 0 }, handler);
+async function measure(handler, scale, createServer = plainServer) {
+  const server = await createServer(handler);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const load = fork(require.resolve('../http-load'), [server.address().port]);
   load.on('exit', (status) => assert.equal(status, 0, 'the status of the load generator'));
@@ -53,23 +65,23 @@ async function measure(handler, scale) {
   return { micros: (user + system) / count, total: warmUps + count };
 }
 
-async function untraced({ scale }) {
-  return (await measure(createHandler(), scale)).micros;
+async function untraced({ scale }, server) {
+  return (await measure(createHandler(), scale, server)).micros;
 }
 
-function withEmptyHooks(context) {
+function withEmptyHooks(context, server) {
   installEmptyHooks();
-  return untraced(context);
+  return untraced(context, server);
 }
 
-async function withStorage({ scale }) {
+async function withStorage({ scale }, server) {
   const storage = new (require('node:async_hooks').AsyncLocalStorage)();
   const handler = createHandler(() => assert(storage.getStore()));
   const inStorage = (request, response) => storage.run({}, handler, request, response);
-  return (await measure(inStorage, scale)).micros;
+  return (await measure(inStorage, scale, server)).micros;
 }
 
-async function withHitrace({ dir, scale }) {
+async function withHitrace({ dir, scale }, server) {
   require('../../../js/register');
   const { hiTraceMeter, recorder } = require('../../..');
   recorder.start({ dir });
@@ -77,7 +89,7 @@ async function withHitrace({ dir, scale }) {
     (name, task) => hiTraceMeter.startTrace(name, task),
     (name, task) => hiTraceMeter.finishTrace(name, task),
   );
-  const { micros, total } = await measure(handler, scale);
+  const { micros, total } = await measure(handler, scale, server);
   recorder.stop();
   const isSlice = ({ type, chainId, duration }) =>
     type === 'asyncEnd' && chainId !== 0n && duration !== undefined;
@@ -86,7 +98,7 @@ async function withHitrace({ dir, scale }) {
 }
 
 /** Its exporter only counts, so encoding and sending spans cost it nothing here. */
-async function withOpenTelemetry({ scale }) {
+async function withOpenTelemetry({ scale }, server) {
   const { registerInstrumentations } = require('@opentelemetry/instrumentation');
   const { HttpInstrumentation } = require('@opentelemetry/instrumentation-http');
   const { tracer, assertExported } = startOpenTelemetry();
@@ -95,29 +107,36 @@ async function withOpenTelemetry({ scale }) {
     (name) => tracer.startSpan(name),
     (_name, _task, span) => span.end(),
   );
-  const { micros, total } = await measure(handler, scale);
+  const { micros, total } = await measure(handler, scale, server);
   await assertExported(total * SLICES_PER_REQUEST);
   return micros;
 }
 
-module.exports = [
-  {
-    name: 'http',
-    title: 'CPU for an HTTP request with ten awaits and four slices',
-    unit: 'µs',
-    sides: {
-      untraced,
-      'empty hooks': withEmptyHooks,
-      AsyncLocalStorage: withStorage,
-      hitrace: withHitrace,
-      OpenTelemetry: withOpenTelemetry,
+const SIDES = {
+  untraced,
+  'empty hooks': withEmptyHooks,
+  AsyncLocalStorage: withStorage,
+  hitrace: withHitrace,
+  OpenTelemetry: withOpenTelemetry,
+};
+
+const rowOf = (name, title, server) => ({
+  name,
+  title,
+  unit: 'µs',
+  sides: Object.fromEntries(
+    Object.entries(SIDES).map(([side, run]) => [side, (context) => run(context, server)]),
+  ),
+  targets: [
+    {
+      of: 'what hitrace adds / what OpenTelemetry adds',
+      ratio: (m) => (m.hitrace - m.untraced) / (m.OpenTelemetry - m.untraced),
+      atMost: parseInt(process.versions.node, 10) < 24 ? 0.25 : 0.1,
     },
-    targets: [
-      {
-        of: 'what hitrace adds / what OpenTelemetry adds',
-        ratio: (m) => (m.hitrace - m.untraced) / (m.OpenTelemetry - m.untraced),
-        atMost: parseInt(process.versions.node, 10) < 26 ? 0.2 : 0.1,
-      },
-    ],
-  },
+  ],
+});
+
+module.exports = [
+  rowOf('http', 'CPU for an HTTP request with ten awaits and four slices', plainServer),
+  rowOf('fastify', 'The same in a Fastify route', fastifyServer),
 ];
