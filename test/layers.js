@@ -13,7 +13,7 @@ const under = (parent, names) => names.split(' ').map((name) => `${parent}/${nam
 const SHARED = ['native/include', 'native/common'];
 const CORE = under(
   'native/core',
-  'os base id record capture event log trace query watch app_event napi js',
+  'os base id ring record capture event log trace query watch app_event napi js',
 );
 const READER = under('native/reader', 'base model stream analysis export report view send');
 

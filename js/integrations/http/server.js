@@ -4,7 +4,6 @@
 
 const { joinSender } = require('../../context/carrier');
 const { callUnder, set } = require('../../context/current');
-const { gate } = require('../../core/shared');
 const { isSwitchedOn } = require('../../support/settings');
 const { watchClass } = require('../classes');
 const { own, ownerOf, routeEvents } = require('./events');
@@ -12,7 +11,6 @@ const { ABORTED, pathOf } = require('./fields');
 const { subscribeSafely, warnOfFault } = require('./guard');
 const { IGNORED, Incoming } = require('./incoming');
 const { isIgnored } = require('./settings');
-const { nextRouteOf } = require('../frameworks/next');
 const { disabledNames } = require('../libraries');
 const otel = require('../otel');
 const { override } = require('../patch');
@@ -21,7 +19,6 @@ const { override } = require('../patch');
 
 const disabled = disabledNames();
 const tracesExpress = !disabled.has('express');
-const tracesNext = !disabled.has('next');
 
 class Exchange extends Incoming {
   /**
@@ -47,10 +44,7 @@ class Exchange extends Incoming {
   /** @returns {number | undefined} The status. */
   noteAnswer() {
     const { request, response } = this;
-    if (this.route === undefined && gate[0] !== 0) {
-      if (tracesNext) this.setRoute(nextRouteOf(request));
-      adoptLateApp(request);
-    }
+    if (this.route === undefined) adoptLateApp(request);
     return response.headersSent ? response.statusCode : undefined;
   }
 
@@ -107,15 +101,16 @@ function waitForTurn(exchange, socket) {
   );
 }
 
-/** @type {object | undefined} Nearly always, a process has one. */
-let latestServer;
+/** @type {WeakSet<object>} */
+const prepared = new WeakSet();
 
 /** @param {any} server */
 function prepare(server) {
-  latestServer = server;
+  prepared.add(server);
   const { IncomingMessage, ServerResponse } = require('node:http');
   routeEvents(IncomingMessage.prototype);
   routeEvents(ServerResponse.prototype);
+  if (!disabled.has('next')) require('../frameworks/next').watchRequests(IncomingMessage.prototype);
   for (const listener of tracesExpress ? server.listeners('request') : []) {
     if ('defaultConfiguration' in listener) express().adoptApp(listener);
   }
@@ -128,7 +123,7 @@ function prepare(server) {
  */
 function begin(start) {
   const { request, response, socket, server } = start;
-  if (server !== latestServer) prepare(server);
+  if (!prepared.has(server)) prepare(server);
   const path = pathOf(request.url);
   const exchange = isIgnored(path) ? undefined : new Exchange(start, path);
   const owner = exchange ?? IGNORED;
