@@ -1,67 +1,68 @@
-/* Whatever the files hold, the page gets rows that it can draw. */
-#include <math.h>
+/* Whatever the files hold, the page's data stays inside its blocks. */
+#include <stdlib.h>
 
-#include "reader/view/view.h"
+#include "reader/view/page.h"
+#include "reader/view/page_files.h"
 #include "support/files.h"
 #include "support/syntax.h"
 
-/* As js/tools/view/page/rows.js reads it. */
-struct row {
-  double start, end;
-  uint32_t name, fields, chain, thread, serial, parent, span;
-  uint8_t type, state;
-  uint16_t flags;
-};
-enum { ROW_ASYNC = 1, ROW_THINNED = 8 };
-
-static struct input text_number(struct input texts, uint32_t number) {
-  struct input text = {"", 0};
-  for (; number != 0; number--) {
-    CHECK(texts.size >= sizeof(uint32_t));
-    const size_t size = take_number(&texts, sizeof(uint32_t));
-    text = take_bytes(&texts, size);
-    CHECK(text.size == size);
-  }
-  return text;
+static bool keep(void *context, const struct hitrace__reader *reader,
+                 struct hitrace__output *out) {
+  (void)reader;
+  hitrace__put_bytes(context, out->data, out->size);
+  return true;
 }
 
-static void check_rows(struct input rows, struct input texts) {
-  struct row row;
-  CHECK(rows.size % sizeof row == 0);
-  while (rows.size != 0) {
-    memcpy(&row, take_bytes(&rows, sizeof row).bytes, sizeof row);
-    CHECK(row.type <= ROW_THINNED && isfinite(row.start));
-    CHECK(row.type > ROW_ASYNC || (isfinite(row.end) && row.end >= row.start));
-    text_number(texts, row.name);
-    CHECK(is_utf8(text_number(texts, row.chain)));
-    CHECK(is_json_list(text_number(texts, row.fields)));
-    CHECK(is_json_list(text_number(texts, row.thread)));
-  }
+/* Takes `words` off the front, if they are there. */
+static bool skip(struct input *rest, const char *words) {
+  const size_t size = strlen(words);
+  if (rest->size < size || memcmp(rest->bytes, words, size) != 0) return false;
+  take_bytes(rest, size);
+  return true;
 }
 
-static void run(struct hitrace__view *view, struct input filter_bytes,
-                bool (*step)(struct hitrace__view *,
-                             struct hitrace__reader *)) {
+static struct input take_until(struct input *rest, char mark) {
+  const char *found = memchr(rest->bytes, mark, rest->size);
+  CHECK(found != NULL);
+  return take_bytes(rest, (size_t)(found - (const char *)rest->bytes));
+}
+
+static void check_page(struct input rest) {
+  CHECK(skip(&rest, hitrace__page_start));
+  while (skip(&rest, "<script type=\"")) {
+    const bool is_json = skip(&rest, "application/json");
+    take_until(&rest, '>');
+    skip(&rest, ">");
+    const struct input content = take_until(&rest, '<');
+    CHECK(is_json ? is_json_list(content) : is_utf8(content));
+    CHECK(skip(&rest, "</script>\n"));
+  }
+  CHECK(skip(&rest, "<template id=\"end\"></template>\n") && rest.size == 0);
+}
+
+static struct hitrace__reader *open_filtered(struct input filter_bytes) {
   struct hitrace__reader *reader =
       open_files((struct hitrace__read_options){0});
   const struct hitrace__filter filter = take_filter(&filter_bytes, reader);
   hitrace__reader_filter(reader, &filter);
-  while (step(view, reader)) continue;
-  CHECK(!view->failed);
-  close_files(reader);
+  return reader;
 }
 
 void fuzz(struct input input) {
-  const size_t max_events = take_number(&input, 1) + 1;
-  const size_t max_bytes = (take_number(&input, 1) + 1) * 64;
+  struct hitrace__output page = {0};
+  struct hitrace__output omission = {0};
+  struct hitrace__page_job job = {.step = keep, .context = &page};
+  job.max_events = take_number(&input, 1) + 1;
+  job.max_text_bytes = (take_number(&input, 1) + 1) * 64;
   const struct input filter_bytes = take_bytes(&input, 3);
   unpack_files(input);
 
-  struct hitrace__view view;
-  hitrace__view_init(&view, (struct hitrace__view_size){max_events, max_bytes});
-  run(&view, filter_bytes, hitrace__view_survey_step);
-  run(&view, filter_bytes, hitrace__view_write_step);
-  CHECK(view.choice.kept.events <= max_events);
-  check_rows(written_to(view.rows), written_to(view.texts));
-  hitrace__view_free(&view);
+  job.survey = open_filtered(filter_bytes);
+  job.reader = open_filtered(filter_bytes);
+  CHECK(hitrace__write_page(&job, &omission) == 0);
+  check_page(written_to(page));
+  close_files(job.survey);
+  close_files(job.reader);
+  free(page.data);
+  free(omission.data);
 }

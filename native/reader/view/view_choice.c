@@ -2,29 +2,30 @@
 
 #include <stdlib.h>
 
-#include "reader/stream/reader.h"
+#include "common/log_fields.h"
+#include "reader/view/rows.h"
 
 enum {
-  /* The survey forgets quick chains past this many, but never an open one. */
+  /* The survey forgets quick chains past this many, but only once rated. */
   MAX_CHAINS = 3 * HITRACE__MAX_OPEN_SLICES,
   REMEMBERED_CHAINS = HITRACE__MAX_OPEN_SLICES,
   /* What a chain has beyond this part of the limit is thinned. */
   CHAIN_PARTS = 8,
   UNTHINNED_POINTS = 256,
   TOP_RANK = HITRACE__VIEW_RANKS - 1,
-  LOG_LEVEL_ERROR = 6,
 };
 
 /* Of the limit. A live recording grows between the two reads. */
 static const double PLANNED = 0.98;
 /* Of the limit. So that many failures do not crowd out the slowest chains. */
 static const double SLOWEST_SHARE = 0.2;
+/* The same, for those and the favoured together. */
+static const double FAVOURED_SHARE = 0.4;
 
 struct chain {
-  int64_t first_ns, last_ns;
   struct hitrace__view_size size;
-  uint32_t open;
-  bool failed, unfinished, chosen, thinned;
+  uint64_t ns;
+  bool awaits_rating, failed, unfinished, favoured, chosen;
 };
 
 struct candidate {
@@ -48,17 +49,17 @@ static double load(const struct hitrace__view_choice *choice,
 
 /* No events for what the page has no row for. */
 static struct hitrace__view_size size_of(const struct hitrace__event *event) {
-  if (hitrace__closes_slice(event)) {
-    const struct hitrace__slice *slice = event->slice;
-    return (struct hitrace__view_size){
-        event->type == HITRACE__READ_NO_END ? 1 : 2,
-        slice->name.size + slice->begin.fields.size + event->fields.size};
+  const struct hitrace__slice *slice = event->slice;
+  if (!hitrace__makes_row(event)) return (struct hitrace__view_size){0};
+  if (slice == NULL) {
+    return (struct hitrace__view_size){1, event->name.size + event->fields.size};
   }
-  const bool is_point = event->slice == NULL &&
-                        event->type != HITRACE__READ_END &&
-                        event->type != HITRACE__READ_ASYNC_END;
-  return (struct hitrace__view_size){is_point,
-                                     event->name.size + event->fields.size};
+  const struct hitrace__details details = hitrace__event_details(&slice->begin);
+  return (struct hitrace__view_size){
+      event->type == HITRACE__READ_NO_END ? 1 : 2,
+      slice->name.size + details.category.size + details.args.size +
+          slice->attributes.size + slice->events.size + slice->links.size +
+          slice->error.size + slice->stack.size};
 }
 
 /* A counter is its process's, whichever chain set it. */
@@ -67,22 +68,22 @@ static bool is_in_chain(const struct hitrace__event *event) {
          event->type != HITRACE__READ_COUNTER;
 }
 
-static bool is_unfinished(const struct hitrace__slice *slice) {
-  return slice->outcome == HITRACE__OUTCOME_RUNNING ||
-         slice->outcome == HITRACE__OUTCOME_UNFINISHED;
+static bool is_unfinished(enum hitrace__outcome outcome) {
+  return outcome == HITRACE__OUTCOME_RUNNING ||
+         outcome == HITRACE__OUTCOME_UNFINISHED;
 }
 
 static int rank_of(struct hitrace__view_choice *choice,
                    const struct hitrace__event *event) {
   const struct hitrace__slice *slice = event->slice;
   if (slice != NULL) {
-    if (slice->failed || is_unfinished(slice)) return TOP_RANK;
+    if (slice->failed || is_unfinished(slice->outcome)) return TOP_RANK;
     const uint64_t ns =
         hitrace__elapsed(slice->begin.time_ns, hitrace__open_until(slice));
     return TOP_RANK - 1 - __builtin_clzll(ns | 1);
   }
   if (event->type == HITRACE__READ_LOG &&
-      hitrace__log_level(event) >= LOG_LEVEL_ERROR) {
+      hitrace__log_level(event) >= HITRACE__LOG_ERROR) {
     return TOP_RANK;
   }
   /* Each rank holds every other point of those that the ranks below leave. */
@@ -105,20 +106,17 @@ static bool charge(const struct hitrace__view_choice *choice,
   return true;
 }
 
-static uint64_t duration_of(const struct chain *chain) {
-  return (uint64_t)chain->last_ns - (uint64_t)chain->first_ns;
+static int slowest_first(const void *left, const void *right) {
+  const struct candidate *a = left;
+  const struct candidate *b = right;
+  if (a->chain->ns != b->chain->ns) return a->chain->ns > b->chain->ns ? -1 : 1;
+  return a->id < b->id ? -1 : 1;
 }
 
-static int slowest_first(const void *a, const void *b) {
-  const uint64_t left = duration_of(((const struct candidate *)a)->chain);
-  const uint64_t right = duration_of(((const struct candidate *)b)->chain);
-  return (left < right) - (left > right);
-}
-
-enum round { SLOWEST, UNFINISHED, FAILED, ANY };
+enum round { SLOWEST, FAVOURED, UNFINISHED, FAILED, ANY };
 
 /* Chooses chains up to `room` of the limit and `most` in number, and forgets
- * the others unless they are open. */
+ * the others unless they await their rating. */
 static bool keep_best(struct hitrace__view_choice *choice, double room,
                       size_t most) {
   const size_t count = choice->chains.count;
@@ -135,15 +133,17 @@ static bool keep_best(struct hitrace__view_choice *choice, double room,
   double used = 0;
   size_t taken = 0;
   for (enum round round = SLOWEST; round <= ANY; round++) {
-    const double share = round == SLOWEST ? SLOWEST_SHARE : 1;
+    const double shares[] = {SLOWEST_SHARE, FAVOURED_SHARE, 1, 1, 1};
+    const double share = shares[round];
     for (size_t i = 0; i < count && (double)taken < share * (double)most; i++) {
       struct chain *chain = all[i].chain;
-      if (chain->chosen || (round == UNFINISHED && !chain->unfinished) ||
+      if (chain->chosen || (round == FAVOURED && !chain->favoured) ||
+          (round == UNFINISHED && !chain->unfinished) ||
           (round == FAILED && !chain->failed)) {
         continue;
       }
       const double needed = load(choice, chain->size);
-      if (used + needed > room || (round == SLOWEST && used > share)) continue;
+      if (used + needed > room || used > share) continue;
       chain->chosen = true;
       used += needed;
       taken++;
@@ -152,7 +152,7 @@ static bool keep_best(struct hitrace__view_choice *choice, double room,
 
   /* Removing an entry moves others, so look at them all first. */
   for (size_t i = 0; i < count; i++) {
-    if (!all[i].chain->chosen && all[i].chain->open == 0) all[i].chain = NULL;
+    if (!all[i].chain->chosen && !all[i].chain->awaits_rating) all[i].chain = NULL;
   }
   for (size_t i = 0; i < count; i++) {
     if (all[i].chain == NULL)
@@ -168,25 +168,27 @@ static struct chain *survey_chain(struct hitrace__view_choice *choice,
       !keep_best(choice, 1, REMEMBERED_CHAINS)) {
     return NULL;
   }
-  const size_t known = choice->chains.count;
   struct chain *chain =
       hitrace__map_put(&choice->chains, hitrace__event_id(event)->chain, 0);
-  if (chain == NULL) return NULL;
-  if (choice->chains.count != known) {
-    chain->first_ns = chain->last_ns = event->time_ns;
-  }
-  const int64_t time_ns = event->type == HITRACE__READ_NO_END
-                              ? hitrace__open_until(event->slice)
-                              : event->time_ns;
-  if (time_ns > chain->last_ns) chain->last_ns = time_ns;
-  if (hitrace__closes_slice(event)) {
-    chain->open--;
-    chain->failed |= event->slice->failed;
-    chain->unfinished |= is_unfinished(event->slice);
-  } else if (event->slice != NULL) {
-    chain->open++;
-  }
+  if (chain != NULL) chain->awaits_rating |= hitrace__is_summarised(event);
   return chain;
+}
+
+void hitrace__view_rate(struct hitrace__view_choice *choice, uint64_t chain_id,
+                        const struct hitrace__summary *summary) {
+  struct chain *chain = hitrace__map_get(&choice->chains, chain_id, 0);
+  if (chain == NULL) return;
+  chain->awaits_rating = false;
+  chain->ns += hitrace__summary_ns(summary);
+  chain->failed |= hitrace__went_wrong(summary);
+  chain->unfinished |= is_unfinished(summary->outcome);
+}
+
+bool hitrace__view_favour(struct hitrace__view_choice *choice,
+                          uint64_t chain_id) {
+  struct chain *chain = hitrace__map_put(&choice->chains, chain_id, 0);
+  if (chain != NULL) chain->favoured = true;
+  return chain != NULL;
 }
 
 bool hitrace__view_survey(struct hitrace__view_choice *choice,
@@ -251,10 +253,16 @@ static bool passes(struct hitrace__view_sieve *sieve, int rank) {
   return true;
 }
 
-enum hitrace__view_verdict hitrace__view_judge(
-    struct hitrace__view_choice *choice, const struct hitrace__event *event) {
+bool hitrace__view_keeps(const struct hitrace__view_choice *choice,
+                         uint64_t chain_id) {
+  return choice->keeps_all ||
+         hitrace__map_get(&choice->chains, chain_id, 0) != NULL;
+}
+
+bool hitrace__view_judge(struct hitrace__view_choice *choice,
+                         const struct hitrace__event *event) {
   const struct hitrace__view_size size = size_of(event);
-  if (size.events == 0) return HITRACE__VIEW_OMIT;
+  if (size.events == 0) return false;
   struct chain *chain = NULL;
   bool wanted = choice->keeps_all;
   if (!wanted && is_in_chain(event)) {
@@ -269,12 +277,10 @@ enum hitrace__view_verdict hitrace__view_judge(
   add(&total, size);
   if (wanted && load(choice, total) <= 1) {
     choice->kept = total;
-    return HITRACE__VIEW_KEEP;
+    return true;
   }
   choice->omitted += size.events;
-  if (chain == NULL || chain->thinned) return HITRACE__VIEW_OMIT;
-  chain->thinned = true;
-  return HITRACE__VIEW_OMIT_FIRST;
+  return false;
 }
 
 void hitrace__view_choice_init(struct hitrace__view_choice *choice,

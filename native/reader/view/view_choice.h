@@ -8,7 +8,7 @@
 #define HITRACE_READER_VIEW_CHOICE_H
 
 #include "reader/base/map.h"
-#include "reader/model/event.h"
+#include "reader/analysis/summary.h"
 
 enum { HITRACE__VIEW_RANKS = 65, HITRACE__VIEW_SERIES = 4096 };
 
@@ -33,25 +33,26 @@ struct hitrace__view_choice {
   uint64_t series[HITRACE__VIEW_SERIES];
 };
 
-enum hitrace__view_verdict {
-  HITRACE__VIEW_KEEP,
-  HITRACE__VIEW_OMIT,
-  /* The first event to be omitted from a chain that stays. */
-  HITRACE__VIEW_OMIT_FIRST,
-};
-
 void hitrace__view_choice_init(struct hitrace__view_choice *choice,
                                struct hitrace__view_size limit);
 void hitrace__view_choice_free(struct hitrace__view_choice *choice);
 
-/* These two return false when out of memory. */
+/* In the first read: each event, and each chain's summary once it is done. Then
+ * the chains that the page links to, which are favoured. Those that return a
+ * bool return false when out of memory. */
 bool hitrace__view_survey(struct hitrace__view_choice *choice,
                           const struct hitrace__event *event);
+void hitrace__view_rate(struct hitrace__view_choice *choice, uint64_t chain_id,
+                        const struct hitrace__summary *summary);
+bool hitrace__view_favour(struct hitrace__view_choice *choice,
+                          uint64_t chain_id);
 bool hitrace__view_decide(struct hitrace__view_choice *choice);
 
-/* A slice is judged when it closes, so its begin is omitted, but not counted.
- */
-enum hitrace__view_verdict hitrace__view_judge(
-    struct hitrace__view_choice *choice, const struct hitrace__event *event);
+/* In the second read: whether a chain stays, and whether an event makes a row
+ * that does. */
+bool hitrace__view_keeps(const struct hitrace__view_choice *choice,
+                         uint64_t chain_id);
+bool hitrace__view_judge(struct hitrace__view_choice *choice,
+                         const struct hitrace__event *event);
 
 #endif

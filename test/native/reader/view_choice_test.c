@@ -9,7 +9,7 @@
 
 #include "common/format.h"
 
-enum { SLICES_EACH = 2, SLOWEST_NS = 1000000, SLOW_CHAIN = 7 };
+enum { SLICES_EACH = 2, SLOWEST_NS = 1000000, SLOW_CHAIN = 7, QUICK_CHAIN = 8 };
 
 struct load {
   uint32_t chains;
@@ -18,6 +18,7 @@ struct load {
 };
 
 static int64_t duration_of(uint32_t chain) {
+  if (chain == QUICK_CHAIN) return 1;
   return chain == SLOW_CHAIN ? SLOWEST_NS
                              : (int64_t)(hitrace__mix(chain) % SLOWEST_NS);
 }
@@ -42,10 +43,15 @@ static void play(struct hitrace__view_choice *choice, struct load load,
     const struct hitrace__event end = {
         .type = HITRACE__READ_END, .time_ns = slice.end_ns, .slice = &slice};
     if (kept != NULL) {
-      kept[chain] += hitrace__view_judge(choice, &end) == HITRACE__VIEW_KEEP;
+      kept[chain] += hitrace__view_judge(choice, &end);
     } else {
       assert_true(hitrace__view_survey(choice, &slice.begin));
       assert_true(hitrace__view_survey(choice, &end));
+      const struct hitrace__summary summary = {
+          .last_ns = slice.end_ns,
+          .status = slice.failed ? HITRACE__STATUS_FAILED : HITRACE__STATUS_OK};
+      if (i % SLICES_EACH == 0) continue;
+      hitrace__view_rate(choice, chain, &summary);
     }
   }
 }
@@ -57,6 +63,7 @@ static uint32_t check(struct load load) {
   hitrace__view_choice_init(&choice,
                             (struct hitrace__view_size){load.limit, 1});
   play(&choice, load, NULL);
+  assert_true(hitrace__view_favour(&choice, QUICK_CHAIN));
   assert_true(hitrace__view_decide(&choice));
   play(&choice, load, kept);
 
@@ -66,6 +73,7 @@ static uint32_t check(struct load load) {
     lost_failures += kept[chain] == 0 && fails(load, chain);
   }
   assert_int_equal(kept[SLOW_CHAIN], SLICES_EACH);
+  assert_int_equal(kept[QUICK_CHAIN], SLICES_EACH);
   assert_in_range(choice.kept.events, load.limit * 9 / 10, load.limit);
   assert_int_equal(choice.kept.events + choice.omitted,
                    2 * SLICES_EACH * load.chains);
@@ -79,7 +87,7 @@ static void keeps_everything_at_exactly_the_limit(void **state) {
   assert_int_equal(check((struct load){250, 1, 1000}), 0);
 }
 
-static void failures_do_not_crowd_out_the_slowest(void **state) {
+static void failures_do_not_crowd_out_the_slowest_or_favoured(void **state) {
   (void)state;
   assert_true(check((struct load){5000, 1, 1000}) > 0);
 }
@@ -92,7 +100,7 @@ static void keeps_failures_among_more_chains_than_it_remembers(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(keeps_everything_at_exactly_the_limit),
-      cmocka_unit_test(failures_do_not_crowd_out_the_slowest),
+      cmocka_unit_test(failures_do_not_crowd_out_the_slowest_or_favoured),
       cmocka_unit_test(keeps_failures_among_more_chains_than_it_remembers),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,107 +1,126 @@
 'use strict';
 
-// Keeps the timeline, the lists and the details on the same chain and selection.
+// Shows the view that the address names, and works the controls that every view has.
 
-const { ChainList } = require('./chain-list');
-const { Details, tooltipOf } = require('./details');
-const { byId, element } = require('./dom');
-const { listen } = require('./gestures');
-const { Journal } = require('./journal');
-const { Search } = require('./search');
-const { Timeline } = require('./timeline');
+const { Address } = require('./base/address');
+const { byId, onKey } = require('./base/dom');
+const { printable } = require('./base/wording');
+const { Search } = require('./data/search');
+const { Tracks } = require('./timeline/tracks');
+const { showFlameGraph } = require('./views/flame');
+const { showLogs, showRequests, showSearch } = require('./views/lists');
+const { showOverview } = require('./views/overview');
+const { showRequest } = require('./views/request');
+const { showRoute } = require('./views/route');
+const { showTimeline } = require('./views/timeline');
 
-/** @typedef {import('./recording').Chain} Chain */
+/** @typedef {(app: App, main: HTMLElement) => string} View Fills `main`, and returns its title. */
+
+/** @type {Map<string, [show: View, tab: string]>} */
+const VIEWS = new Map([
+  ['overview', [showOverview, 'overview']],
+  ['route', [showRoute, 'overview']],
+  ['requests', [showRequests, 'requests']],
+  ['request', [showRequest, 'requests']],
+  ['logs', [showLogs, 'logs']],
+  ['flame', [showFlameGraph, 'flame']],
+  ['timeline', [showTimeline, 'timeline']],
+  ['search', [showSearch, '']],
+]);
+
+/** @param {import('./base/address').Address['place']} place */
+function viewOf({ view = '', chain, route, q }) {
+  const implied = (chain && 'request') || (route && 'route') || (q && 'search') || 'overview';
+  return VIEWS.has(view) ? view : implied;
+}
 
 class App {
-  /** @type {number[]} The rows on show. */
-  #list = [];
-  /** @type {((row: number) => boolean) | undefined} */
-  #matchesSearch;
+  address = new Address(() => this.show());
+  /** @type {((key: string) => boolean) | undefined} The view's own keys. */
+  onKey;
+  #input = /** @type {HTMLInputElement} */ (byId('search'));
 
-  /** @param {import('./recording').Recording} recording */
+  /** @param {import('./data/recording').Recording} recording */
   constructor(recording) {
-    /** @param {Chain | undefined} chain */
-    const isolate = (chain) => this.#isolate(chain);
-    /** @param {number} row */
-    const reveal = (row) => {
-      const chain = recording.chainOf(row);
-      if (this.timeline.chain && chain !== this.timeline.chain) isolate(chain);
-      this.#select(row);
-      this.timeline.reveal(row);
-    };
     this.recording = recording;
-    this.timeline = new Timeline(recording);
-    this.details = new Details(recording, { isolate, reveal });
-    this.journal = new Journal(recording, reveal);
-    const search = new Search(recording);
-    this.chainList = new ChainList(recording, isolate, (query) => {
-      const { chains, matches } = search.find(query);
-      this.#matchesSearch = matches;
-      if (!this.timeline.chain) this.#fillJournal();
-      return chains;
+    this.search = new Search(recording);
+    this.tracks = new Tracks(recording);
+    this.#listenToSearch();
+    this.#listenToKeys();
+    byId('copy').onclick = () => this.#copyLink();
+    this.show();
+  }
+
+  show() {
+    const { place } = this.address;
+    const name = viewOf(place);
+    const [show, tab] = /** @type {[View, string]} */ (VIEWS.get(name));
+    const main = byId('view');
+    const isTyping = name === 'search' && document.activeElement === this.#input;
+    this.onKey = undefined;
+    if (this.#input.value !== (place.q ?? '')) this.#input.value = place.q ?? '';
+    byId('tooltip').hidden = true;
+    for (const link of byId('tabs').querySelectorAll('a')) {
+      link.ariaCurrent = link.dataset.tab === tab ? 'page' : null;
+    }
+    main.dataset.view = name;
+    main.replaceChildren();
+    const title = show(this, main);
+    document.title = `${title} · ${printable(this.recording.summary.title)} · hitrace`;
+    const first = /** @type {HTMLElement} */ (main.querySelector('.first-stop[tabindex]') ?? main);
+    if (!isTyping && !(place.q === undefined && document.activeElement === this.#input)) {
+      first.focus({ preventScroll: true });
+    }
+  }
+
+  #listenToSearch() {
+    const { address } = this;
+    const input = this.#input;
+    input.oninput = () => {
+      const q = input.value;
+      const fresh = Object.fromEntries(Object.keys(address.place).map((key) => [key, '']));
+      if (viewOf(address.place) === 'search') address.change({ ...fresh, view: 'search', q });
+      else address.go({ view: 'search', q });
+    };
+    onKey(input, (key) => {
+      if (key !== 'Enter' && key !== 'ArrowDown') return false;
+      const best = /** @type {HTMLElement | null} */ (document.querySelector('.first-stop'));
+      best?.focus();
+      best?.dispatchEvent(new KeyboardEvent('keydown', { key }));
+      return true;
     });
-    listen(this.timeline, {
-      select: (row) => this.#select(row),
-      open: (row) => {
-        const chain = recording.chainOf(row);
-        if (chain && chain !== this.timeline.chain) isolate(chain);
-        else this.timeline.zoomTo(row);
-      },
-      back: () => (this.timeline.chain ? isolate(undefined) : this.#select(-1)),
-      describe: (row) => tooltipOf(recording.rows, row),
+  }
+
+  #listenToKeys() {
+    const tabs = [...byId('tabs').querySelectorAll('a')];
+    onKey(document.documentElement, (key, { target }) => {
+      const isTyping = target === this.#input;
+      if (key === 'Escape') {
+        if (byId('help').matches(':popover-open')) return false;
+        this.#input.blur();
+        if (!isTyping || viewOf(this.address.place) === 'search') this.address.back();
+        return true;
+      }
+      if (isTyping) return false;
+      if (key === '/') this.#input.select();
+      else if (key === '?') byId('help').togglePopover();
+      else if (key === 'c') this.#copyLink();
+      else if (tabs[Number(key) - 1]) tabs[Number(key) - 1].click();
+      else return this.onKey?.(key) ?? false;
+      return true;
     });
-
-    // The address names the chain, so it can be bookmarked and the back button works.
-    const addressed = () =>
-      location.hash ? recording.findChain(location.hash.slice(1)) : undefined;
-    addEventListener('hashchange', () => {
-      if (location.hash.slice(1) !== this.#addressOf(this.timeline.chain)) this.#show(addressed());
-    });
-    this.#show(addressed());
   }
 
-  /** @param {Chain | undefined} chain */
-  #addressOf(chain) {
-    return chain ? this.recording.idOf(chain) : '';
-  }
-
-  /** @param {Chain | undefined} chain */
-  #isolate(chain) {
-    this.#show(chain);
-    location.hash = this.#addressOf(chain);
-  }
-
-  /** @param {Chain | undefined} chain */
-  #show(chain) {
-    const { recording } = this;
-    this.#list = recording.rowsOf(chain);
-    byId('everything').hidden = chain === undefined;
-    byId('scope').replaceChildren(
-      element('span', chain ? recording.nameOf(chain) : 'Everything'),
-      element('code.muted', this.#addressOf(chain)),
-    );
-    this.timeline.show(chain, this.#list);
-    this.chainList.mark(chain);
-    this.#fillJournal();
-    this.#select(-1);
-  }
-
-  /** A chain is always listed whole. Otherwise the search applies. */
-  #fillJournal() {
-    const { chain } = this.timeline;
-    const matches = chain ? undefined : this.#matchesSearch;
-    this.journal.show(chain, matches ? this.#list.filter(matches) : this.#list);
-  }
-
-  /** @param {number} row Or -1 for none. */
-  #select(row) {
-    const { timeline, details } = this;
-    timeline.selected = row;
-    timeline.redraw();
-    this.journal.mark(row);
-    if (row >= 0) details.showRow(row, timeline.chain);
-    else if (timeline.chain) details.showChain(timeline.chain, this.#list);
-    else details.showRecording();
+  async #copyLink() {
+    this.address.write();
+    const copy = byId('copy');
+    try {
+      await navigator.clipboard.writeText(location.href);
+      copy.textContent = 'Copied';
+    } catch {
+      copy.textContent = 'Copy it from the address bar';
+    }
+    setTimeout(() => (copy.textContent = 'Copy link'), 2000);
   }
 }
 

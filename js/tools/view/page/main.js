@@ -1,53 +1,38 @@
 'use strict';
 
-const { counted, formatDuration, printable } = require('../../../reader/wording');
 const { App } = require('./app');
-const { byId, element } = require('./dom');
-const { Recording } = require('./recording');
-const { loadRecording } = require('./rows');
+const { byId, element } = require('./base/dom');
+const { followTheme } = require('./base/theme');
+const { counted, formatDuration, printable } = require('./base/wording');
+const { Recording } = require('./data/recording');
 
 /** @type {App | undefined} */
 let app;
 
-function followTheme() {
-  const { dataset } = document.documentElement;
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  /** @param {boolean} dark */
-  const apply = (dark) => {
-    dataset.theme = dark ? 'dark' : 'light';
-    app?.timeline.readTheme();
-  };
-  system.onchange = () => apply(system.matches);
-  byId('theme').onclick = () => apply(dataset.theme !== 'dark');
-  apply(system.matches);
-}
-
 /** @param {Recording} recording */
-function showHeader({ summary, processes, threads, start, end }) {
-  const title = printable(summary.title);
-  document.title = `${title} · hitrace`;
-  byId('title').textContent = title;
+function showHeader(recording) {
+  const { summary } = recording;
+  const { date, clock, zone } = recording.clockAt(0);
+  byId('title').textContent = printable(summary.title);
+  byId('filter').textContent = printable(summary.filter);
+  byId('started').textContent = `${date} ${clock.slice(0, 8)} ${zone}`;
   byId('totals').textContent = [
-    formatDuration(end - start),
+    formatDuration(summary.lengthNs),
     counted(summary.events, 'event'),
-    counted(processes.size, 'process', 'processes'),
-    counted(threads.size, 'thread'),
+    counted(summary.processCount, 'process', 'processes'),
   ].join(' · ');
-  for (const notice of summary.notices) byId('notices').append(element('li', printable(notice)));
+  byId('notices').append(...summary.notices.map(({ words }) => element('li', printable(words))));
   byId('notices').hidden = summary.notices.length === 0;
 }
 
-async function start() {
-  followTheme();
-  const { rows, summary } = await loadRecording();
-  const recording = new Recording(rows, summary);
+try {
+  followTheme(() => app?.show());
+  const recording = new Recording();
   showHeader(recording);
-  document.querySelector('main')?.removeAttribute('hidden');
-  app = new App(recording);
   byId('loading').hidden = true;
+  byId('tabs').hidden = false;
+  app = new App(recording);
+} catch (error) {
+  const cause = /** @type {Error} */ (error).message;
+  document.body.replaceChildren(element('p#loading', `Cannot show this recording: ${cause}.`));
 }
-
-start().catch((error) => {
-  byId('loading').textContent = `Cannot show this recording: ${error.message}`;
-  throw error;
-});

@@ -1,0 +1,138 @@
+'use strict';
+
+// The chains' summaries, causes and trees, as native/reader/view/chains.c writes them. The rest of
+// the page knows a chain by its index in these columns.
+
+const { formatDuration } = require('../base/wording');
+const { bytes, integers, numbers, range } = require('./columns');
+const { Outcome } = require('./rows');
+
+const Status = Object.freeze({ OK: 0, CANCELLED: 1, RECOVERED: 2, FAILED: 3 });
+const Mark = Object.freeze({ STUCK: 1, PARTIAL: 2, LOGGED_ERROR: 4 });
+const CAUSE_KINDS = ['slice', 'cpu', 'blocked', 'gc', 'pool', 'wait'];
+
+/**
+ * @param {Int32Array} ends
+ * @param {number} owner
+ * @returns {number[]} Its items, in a table that has those of each owner together.
+ */
+const itemsOf = (ends, owner) => [...range(ends[owner - 1] ?? 0, ends[owner])];
+
+class Chains {
+  // These are texts.
+  id = integers('chains.id');
+  name = integers('chains.name');
+  path = integers('chains.path');
+  error = integers('chains.error');
+
+  count = this.id.length;
+  start = numbers('chains.start');
+  ns = numbers('chains.ns');
+  status = bytes('chains.status');
+  outcome = bytes('chains.outcome');
+  marks = bytes('chains.marks');
+  route = integers('chains.route');
+  /** -1 for none. */
+  failedRow = integers('chains.failedRow');
+  slowestFirst = integers('order.slowest');
+  /** Only those that had trouble. */
+  worstFirst = integers('order.trouble');
+
+  #causesEnd = integers('chains.causesEnd');
+  #causes = {
+    kind: bytes('causes.kind'),
+    words: integers('causes.words'),
+    ns: numbers('causes.ns'),
+    count: integers('causes.count'),
+    by: integers('causes.by'),
+    stack: integers('causes.stack'),
+  };
+  #treeEnd = integers('chains.treeEnd');
+  #tree = {
+    row: integers('tree.row'),
+    depth: integers('tree.depth'),
+    stepsEnd: integers('tree.stepsEnd'),
+  };
+  #steps = { from: numbers('steps.from'), ns: numbers('steps.ns'), kind: bytes('steps.kind') };
+
+  /** @param {import('./columns').Texts} texts */
+  constructor(texts) {
+    this.texts = texts;
+  }
+
+  /** @param {number} chain */
+  idOf(chain) {
+    return this.texts.raw[this.id[chain]];
+  }
+
+  /**
+   * @param {string} [id] All 15 digits.
+   * @returns {number} -1 if it is not on this page.
+   */
+  find(id) {
+    const { raw } = this.texts;
+    for (let chain = 0; id && chain < this.count; chain++) {
+      if (raw[this.id[chain]] === id) return chain;
+    }
+    return -1;
+  }
+
+  /** @param {number} chain */
+  nameOf(chain) {
+    return this.texts.shown(this.name[chain]) || '(no name)';
+  }
+
+  /**
+   * @param {number} chain
+   * @param {number} mark
+   */
+  has(chain, mark) {
+    return (this.marks[chain] & mark) !== 0;
+  }
+
+  /** @param {number} chain */
+  isOpen(chain) {
+    return this.outcome[chain] === Outcome.RUNNING || this.outcome[chain] === Outcome.UNFINISHED;
+  }
+
+  /** @param {number} chain */
+  lengthOf(chain) {
+    const ns = this.ns[chain];
+    if (!this.isOpen(chain)) return formatDuration(ns);
+    return ns > 0 ? `≥ ${formatDuration(ns)}` : 'no end';
+  }
+
+  /** @param {number} chain Largest first. */
+  causesOf(chain) {
+    const { kind, words, ns, count, by, stack } = this.#causes;
+    return itemsOf(this.#causesEnd, chain).map((i) => ({
+      kind: CAUSE_KINDS[kind[i]],
+      words: this.texts.raw[words[i]],
+      ns: ns[i],
+      count: count[i],
+      by: this.texts.raw[by[i]],
+      stack: stack[i],
+    }));
+  }
+
+  /** @param {number} chain Each row is followed by those under it. */
+  treeOf(chain) {
+    const { row, depth } = this.#tree;
+    return itemsOf(this.#treeEnd, chain).map((i) => ({ node: i, row: row[i], depth: depth[i] }));
+  }
+
+  /**
+   * @param {number} node Of a tree.
+   * @returns The stretches of the critical path that are its own. `from` counts from its start.
+   */
+  stepsOf(node) {
+    const { from, ns, kind } = this.#steps;
+    return itemsOf(this.#tree.stepsEnd, node).map((i) => ({
+      from: from[i],
+      ns: ns[i],
+      kind: CAUSE_KINDS[kind[i]],
+    }));
+  }
+}
+
+module.exports = { Chains, Mark, Status };

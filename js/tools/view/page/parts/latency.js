@@ -1,0 +1,126 @@
+'use strict';
+
+// A route's durations over time, and their distribution, on one logarithmic scale.
+// The command counted every chain into cells: columns of time, by levels of duration.
+
+const { element, having } = require('../base/dom');
+const { Pen } = require('../base/pen');
+const { formatDuration } = require('../base/wording');
+
+/**
+ * @typedef {import('../data/recording').Recording} Recording
+ * @typedef {import('../data/summary').Route} Route
+ * @typedef {{ left: number, top: number, width: number, height: number }} Area
+ * @typedef {[column: number, endColumn: number, level: number, endLevel: number]} Box
+ */
+
+const LEAST_OCTAVES = 3;
+
+class Latency {
+  /**
+   * @param {Recording} recording
+   * @param {Route} route
+   */
+  constructor({ cells, summary }, route) {
+    const [first, last] = [cells.route.indexOf(route.number), cells.route.lastIndexOf(route.number)];
+    this.cells = Array.from({ length: first < 0 ? 0 : last + 1 - first }, (_, i) => ({
+      column: cells.column[first + i],
+      level: cells.level[first + i],
+      count: cells.count[first + i],
+      failed: cells.failed[first + i],
+    }));
+    this.summary = summary;
+    this.route = route;
+    this.columns = Math.floor(summary.lengthNs / summary.cellNs) + 1;
+    /** @type {number[]} By level. */
+    this.totals = [];
+    for (const { level, count } of this.cells) this.totals[level] = (this.totals[level] ?? 0) + count;
+    const lowest = this.totals.findIndex(Boolean);
+    const spare = LEAST_OCTAVES * summary.cellsPerOctave - (this.totals.length - lowest);
+    const margin = Math.max(1, Math.ceil(spare / 2));
+    [this.low, this.high] = [lowest - margin, this.totals.length + margin];
+  }
+
+  /** @param {number} level */
+  nsOf = (level) => 2 ** (level / this.summary.cellsPerOctave);
+
+  /** @param {number} ns */
+  levelOf = (ns) => Math.log2(Math.max(1, ns)) * this.summary.cellsPerOctave;
+
+  /**
+   * @param {Area} area
+   * @param {number} level
+   */
+  yOf = ({ top, height }, level) => top + (height * (this.high - level)) / (this.high - this.low);
+
+  /**
+   * @param {Area} area
+   * @param {number} column
+   */
+  xOf = ({ left, width }, column) => left + (width * column) / this.columns;
+
+  /**
+   * @param {Pen} pen
+   * @param {Area} area
+   */
+  paintCells(pen, area) {
+    const most = this.cells.reduce((top, { count }) => Math.max(top, count), 1);
+    const width = Math.max(2, area.width / this.columns);
+    const height = Math.max(2, area.height / (this.high - this.low));
+    for (const isFailed of [false, true]) {
+      for (const { column, level, count, failed } of this.cells) {
+        if (failed > 0 !== isFailed) continue;
+        const weight = isFailed ? failed / count : Math.log(1 + count) / Math.log(1 + most);
+        pen.context.globalAlpha = 0.3 + 0.7 * weight;
+        const color = isFailed ? pen.colors.failed : pen.colors.accent;
+        pen.box(color, this.xOf(area, column), this.yOf(area, level + 1), width, height);
+      }
+    }
+    pen.context.globalAlpha = 1;
+  }
+
+  /**
+   * @param {number} level
+   * @returns {number} From 0 to 1, by its root, so that a thin tail shows.
+   */
+  weightOf(level) {
+    return Math.sqrt((this.totals[level] ?? 0) / Math.max(...Object.values(this.totals)));
+  }
+
+  /** @param {Box} box */
+  describe([column, endColumn, level, endLevel]) {
+    const [from, to] = [column, endColumn].map((at) => formatDuration(at * this.summary.cellNs));
+    const [least, most] = [level, endLevel].map((at) => formatDuration(this.nsOf(at)));
+    return `began ${from} to ${to} in, and took ${least} to ${most}`;
+  }
+}
+
+/**
+ * The two small plots of a route's row. They are drawn when they first come into sight.
+ *
+ * @param {Recording} recording
+ * @param {Route} route
+ */
+function smallPlots(recording, route) {
+  const [overTime, spread] = ['over-time', 'spread'].map((name) => element(`canvas.${name}`));
+  having(overTime, { role: 'img', 'aria-label': 'Durations over time' });
+  having(spread, { role: 'img', 'aria-label': 'Distribution of durations' });
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+    observer.disconnect();
+    const latency = new Latency(recording, route);
+    const [pen, bars] = [new Pen(overTime), new Pen(spread)];
+    pen.clear();
+    latency.paintCells(pen, { left: 0, top: 0, width: pen.width, height: pen.height });
+    bars.clear();
+    const width = bars.width / (latency.high - latency.low);
+    latency.totals.forEach((_, level) => {
+      const height = Math.max(1.5, latency.weightOf(level) * (bars.height - 4));
+      bars.box(bars.colors.accent, (level - latency.low) * width, bars.height, width + 0.3, -height);
+    });
+  });
+  observer.observe(overTime);
+  return [overTime, spread];
+}
+
+module.exports = { Latency, smallPlots };

@@ -1,0 +1,94 @@
+'use strict';
+
+// One route: its durations, what its slow requests have in common, and its requests.
+
+const { link } = require('../base/address');
+const { button, element, section } = require('../base/dom');
+const { formatDuration, grouped, printable } = require('../base/wording');
+const { keep } = require('../data/columns');
+const { slowAgainstTypical } = require('../parts/causes');
+const { chainLink, chainList } = require('../parts/chain-list');
+const { Latency } = require('../parts/latency');
+const { latencyPlot } = require('../parts/latency-plot');
+
+/**
+ * @typedef {import('../data/summary').Route} Route
+ * @typedef {import('../parts/latency').Box} Box
+ */
+
+/** @param {Route} route */
+const keyOf = ({ name, isOther }) => (isOther ? '(other names)' : name || '(no name)');
+/** @param {Route} route */
+const routeName = (route) => printable(keyOf(route));
+/** @param {Route} route */
+const routePlace = (route) => ({ route: keyOf(route) });
+
+/** @param {import('../app').App} app */
+const addressedRoute = ({ address, recording }) =>
+  recording.summary.routes.find((route) => keyOf(route) === address.place.route);
+
+/**
+ * @param {string} label
+ * @param {string} value
+ */
+const figure = (label, value) => element('span.figure', `${label} `, element('b', value));
+
+/** @type {import('../app').View} */
+function showRoute(app, main) {
+  const { address, recording } = app;
+  const { chains, summary } = recording;
+  const route = addressedRoute(app);
+  if (route === undefined) {
+    const message = `No route here is called "${printable(address.place.route ?? '')}". See `;
+    main.append(element('p.empty', message, link('', {}, 'all routes'), '.'));
+    return 'No such route';
+  }
+
+  const latency = new Latency(recording, route);
+  const corners = address.place.box?.split('_').map(Number);
+  const isBox = corners?.length === 4 && corners.every((corner) => Math.abs(corner) < 1000);
+  const box = isBox ? /** @type {Box} */ (corners) : undefined;
+  /** @param {Box} [chosen] */
+  const choose = (chosen) => address.change({ box: chosen?.join('_'), 'chains-top': '', 'chains-at': '' });
+  const [from, to] = box ? [box[0] * summary.cellNs, box[1] * summary.cellNs] : [];
+  const [least, most] = box ? [latency.nsOf(box[2]), latency.nsOf(box[3])] : [];
+  const own = keep(chains.slowestFirst, (chain) => {
+    if (chains.route[chain] !== route.number) return false;
+    const [start, ns] = [Math.max(0, chains.start[chain]), Math.max(1, chains.ns[chain])];
+    return !(start < Number(from) || start >= Number(to) || ns < Number(least) || ns >= Number(most));
+  });
+
+  const { list, pane } = chainList(app, own, box ? 'None in that box.' : 'None is on this page.');
+  list.classList.add('first-stop');
+  if (box) {
+    const clear = button('#clear', () => choose(), `Only those that ${latency.describe(box)} ✕`);
+    pane.firstElementChild?.append(clear);
+  }
+  const plot = latencyPlot(latency, box, choose);
+  main.append(
+    element(
+      'div.toolbar',
+      element('h2.cut', routeName(route)),
+      figure('count', grouped(route.count)),
+      figure('failed', grouped(route.failed)),
+      figure('median', formatDuration(route.p50Ns)),
+      figure('p99', formatDuration(route.p99Ns)),
+      figure('slowest', formatDuration(route.maxNs)),
+      element(
+        'span.actions',
+        chainLink(chains, route.typicalChain, 'Typical request'),
+        chainLink(chains, route.slowestChain, 'Slowest request'),
+        link('', { view: 'flame', ...routePlace(route) }, 'Flame graph'),
+      ),
+    ),
+    element(
+      'div.halves',
+      section('', 'Duration over time', 'drag a box to list its requests. Red ones failed', plot),
+      slowAgainstTypical(recording, route),
+    ),
+    pane,
+  );
+  return routeName(route);
+}
+
+module.exports = { addressedRoute, figure, routeName, routePlace, showRoute };
