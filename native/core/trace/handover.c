@@ -134,6 +134,11 @@ static void end_wait(struct hitrace__thread *self, struct hitrace__job *job,
   job->waiting_file = 0;
 }
 
+void hitrace__job_end_wait(struct hitrace__thread *self,
+                           struct hitrace__job *job) {
+  end_wait(self, job, NULL);
+}
+
 struct hitrace__scope hitrace__job_start(struct hitrace__thread *self,
                                          struct hitrace__job *job) {
   end_wait(self, job, NULL);

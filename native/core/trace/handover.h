@@ -49,6 +49,9 @@ void hitrace__job_submit(struct hitrace__thread *self, struct hitrace__job *job,
 /* Ends the wait and starts the run. Leaving the scope does not need the job. */
 struct hitrace__scope hitrace__job_start(struct hitrace__thread *self,
                                          struct hitrace__job *job);
+/* Ends the wait of a job whose run is not ours to record. */
+void hitrace__job_end_wait(struct hitrace__thread *self,
+                           struct hitrace__job *job);
 /* Ends the wait, if the job is still waiting. */
 void hitrace__job_cancel(struct hitrace__thread *self,
                          struct hitrace__job *job);
