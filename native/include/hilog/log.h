@@ -115,4 +115,8 @@ HITRACE_API void OH_LOG_SetCallback(LogCallback callback);
 }
 #endif
 
+#ifdef HITRACE_OPTIONAL
+#include <hitrace/optional/log.h>
+#endif
+
 #endif
