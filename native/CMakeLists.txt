@@ -1,10 +1,11 @@
-# Builds and installs the core as a C library. Node is not needed.
+# Builds and installs the C library and the `hitrace` command. Node is not needed.
 cmake_minimum_required(VERSION 3.16)
 
 file(STRINGS ../package.json version_line REGEX "^  \"version\":")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(hitrace VERSION ${version} LANGUAGES C)
 
+option(HITRACE_COMMAND "Build the hitrace command" ON)
 option(HITRACE_TESTS "Build the cmocka tests" OFF)
 option(HITRACE_WERROR "Treat compiler warnings as errors" OFF)
 set(HITRACE_SANITIZE "" CACHE STRING "Sanitizers: address,undefined or thread")
@@ -27,6 +28,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/libraries.cmake)
+include(cmake/command.cmake)
 include(cmake/install.cmake)
 if(HITRACE_TESTS)
   include(cmake/tests.cmake)

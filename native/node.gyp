@@ -42,7 +42,17 @@
       # Separate, so that a traced process does not load the reader.
       'target_name': 'hitrace_reader',
       'include_dirs': ['<(addon_api_dir)'],
-      'sources': ['<!@(<(list_sources) native/common native/reader native/addon/reader)'],
+      'sources': ['<!@(<(list_sources) native/common native/reader native/cli native/addon/reader)'],
+      'sources!': ['native/cli/main.c', 'native/reader/view/page_files.c'],
+      # The assembler embeds the page's files, which make does not see. So a
+      # copy is compiled, made anew when one of them changes.
+      'actions': [{
+        'action_name': 'page_files',
+        'inputs': ['native/reader/view/page_files.c', '<!@(find js/tools/view/page -type f)'],
+        'outputs': ['<(INTERMEDIATE_DIR)/page_files.c'],
+        'action': ['cp', 'native/reader/view/page_files.c', '<@(_outputs)'],
+        'process_outputs_as_sources': 1,
+      }],
     },
   ],
 }

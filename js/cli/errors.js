@@ -3,7 +3,6 @@
 /** The command line is wrong: exit status 2. */
 class UsageError extends Error {
   code = 'ERR_HITRACE_USAGE';
-  helpCommand = 'hitrace --help';
 }
 
 /** The command could not do its job: exit status 1, with the message and no stack. */

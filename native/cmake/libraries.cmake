@@ -2,21 +2,26 @@
 
 include(CheckCCompilerFlag)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS common/*.c core/*.c)
-add_library(hitrace_objects OBJECT ${core_sources})
-target_include_directories(hitrace_objects PUBLIC . include)
-# The static library below is made from machine code, which LTO would put off.
-target_compile_options(hitrace_objects PRIVATE -fno-plt -fno-lto)
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.c)
+add_library(hitrace_common OBJECT ${common_sources})
+add_library(hitrace_core OBJECT ${core_sources})
+foreach(objects hitrace_common hitrace_core)
+  target_include_directories(${objects} PUBLIC . include)
+  # The static library below is made from machine code, which LTO would put off.
+  target_compile_options(${objects} PRIVATE -fno-plt -fno-lto)
+endforeach()
+set(core_objects $<TARGET_OBJECTS:hitrace_common> $<TARGET_OBJECTS:hitrace_core>)
 
 # TLS descriptors are almost as quick as static TLS, which dlopen can run out of.
 check_c_compiler_flag(-mtls-dialect=gnu2 HITRACE_HAS_TLS_DESCRIPTORS)
 if(HITRACE_HAS_TLS_DESCRIPTORS)
-  target_compile_options(hitrace_objects PRIVATE -mtls-dialect=gnu2)
+  target_compile_options(hitrace_core PRIVATE -mtls-dialect=gnu2)
 endif()
 
 set(system_libraries -pthread ${CMAKE_DL_LIBS})
 
-add_library(hitrace_shared SHARED $<TARGET_OBJECTS:hitrace_objects>)
+add_library(hitrace_shared SHARED ${core_objects})
 target_link_libraries(hitrace_shared PRIVATE ${system_libraries})
 # Threads keep pointers into the core, so it must never be unloaded.
 target_link_options(hitrace_shared PRIVATE LINKER:-z,nodelete,-Bsymbolic,--as-needed)
@@ -29,9 +34,9 @@ set_target_properties(hitrace_shared PROPERTIES
 set(merged ${PROJECT_BINARY_DIR}/hitrace.o)
 add_custom_command(
   OUTPUT ${merged}
-  COMMAND ${CMAKE_LINKER} -r -o ${merged} $<TARGET_OBJECTS:hitrace_objects>
+  COMMAND ${CMAKE_LINKER} -r -o ${merged} ${core_objects}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}
-  DEPENDS hitrace_objects $<TARGET_OBJECTS:hitrace_objects>
+  DEPENDS hitrace_common hitrace_core ${core_objects}
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(hitrace_static STATIC ${merged})
 target_link_libraries(hitrace_static INTERFACE ${system_libraries})

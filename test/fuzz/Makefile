@@ -5,8 +5,9 @@ SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recov
 FLAGS := -std=c11 -D_GNU_SOURCE= -Inative -Inative/include -Wall -Wextra \
   -O1 -gline-tables-only -fno-omit-frame-pointer $(SANITIZE)
 
-objects = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard $(1)))
-SHARED := $(call objects,native/common/*.c native/core/*/*.c native/reader/*/*.c test/fuzz/support/*.c)
+SOURCES := $(shell find native/common native/core native/reader native/cli test/fuzz/support \
+  -name '*.c' ! -name main.c)
+SHARED := $(SOURCES:%.c=$(OUT)/objects/%.o)
 
 .SECONDARY:
 
@@ -25,4 +26,4 @@ $(OUT)/shared.a: $(SHARED)
 $(OUT)/%_fuzz: $(OUT)/objects/test/fuzz/%_fuzz.o $(OUT)/shared.a
 	clang $(SANITIZE) -fsanitize=fuzzer $^ -o $@
 
--include $(wildcard $(OUT)/objects/*/*/*.d $(OUT)/objects/*/*/*/*.d)
+-include $(SHARED:.o=.d) $(wildcard $(OUT)/objects/test/fuzz/*.d)

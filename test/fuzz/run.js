@@ -75,7 +75,7 @@ function argumentsOf(name, { input, seconds }) {
 
 /** Resolves to whether the target found nothing. */
 function runTarget(name, options) {
-  const quiet = ['-close_fd_mask=2', '-print_funcs=0'];
+  const quiet = ['-close_fd_mask=3', '-print_funcs=0'];
   const [command, ...args] = [
     ...options.launcher,
     ...[programOf(name), ...LIMITS, ...quiet, ...argumentsOf(name, options)],

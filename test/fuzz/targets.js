@@ -25,7 +25,27 @@ module.exports = {
   export: {
     runs: 4000,
     maxSize: 8192,
-    seeds: withRecordings(range(7).flatMap((format) => FILTERS.map((rest) => [format, ...rest]))),
+    seeds: withRecordings(range(5).flatMap((format) => FILTERS.map((rest) => [format, ...rest]))),
+  },
+  report: {
+    runs: 1500,
+    maxSize: 8192,
+    seeds: withRecordings(range(4).map((choice) => [choice, choice * 30, ...FILTERS[0]])),
+  },
+  options: {
+    runs: 3000,
+    maxSize: 400,
+    seeds: () =>
+      [
+        'report dir -a --from=2030-01-31T14:05:00.5+01:00 --name GET* --where a=b --failed',
+        'send --idle 1.5s --slower-than=250MS -f --otlp url',
+        'record -odir --ring -- node --inspect',
+        'diff a b --fail-over 20%',
+        'chain [a92ab104a53adf0,1,0]#name',
+        `chain {"traceparent":"00-${TRACEPARENT}"}`,
+        '-t 5 app',
+        'help export',
+      ].map((line) => line.replaceAll(' ', '\0')),
   },
   view: {
     runs: 2000,

@@ -144,7 +144,7 @@ describe('the C library, installed and then moved', () => {
     assertRecords(path.join(project, 'static'));
   });
 
-  it('L3: an addon that links it statically gets a warning that names both cores', () => {
+  it('an addon that links it statically gets a warning that names both cores', () => {
     const addon = path.join(scratch, 'own-core.node');
     const includes = [`${prefix}/include`, path.join(process.execPath, '../../include/node')];
     const inputs = [path.join(fixtures, 'addon.c'), lib('libhitrace.a')];
@@ -156,13 +156,13 @@ describe('the C library, installed and then moved', () => {
     assert.ok(stderr.includes(`no ids with ${nativeDir}/`), stderr);
   });
 
-  it('L5: asks for no static TLS', () => {
+  it('asks for no static TLS', () => {
     for (const file of [lib('libhitrace.so'), ...BINARIES.map((n) => path.join(nativeDir, n))]) {
       assert.doesNotMatch(run('readelf', ['-d', file]), /STATIC_TLS/);
     }
   });
 
-  it('L5: loads and records after other libraries used up static TLS', () => {
+  it('loads and records after other libraries used up static TLS', () => {
     const hogs = [4096, 2048, 1024, 512, 256, 128, 64, 32, 16, 8].flatMap((size) => {
       const hog = path.join(scratch, `hog-${size}`);
       const source = path.join(fixtures, 'static-tls.c');

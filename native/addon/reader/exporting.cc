@@ -3,34 +3,17 @@
 
 #include "addon/reader/addon.h"
 
-extern "C" {
-#include "reader/export/perfetto.h"
-#include "reader/report/report.h"
-}
-
 namespace hitrace {
 namespace {
-
-const hitrace__format *FormatNamed(const std::string &name) {
-  if (name == "text") return &hitrace__text_format;
-  if (name == "json") return &hitrace__json_format;
-  if (name == "perfetto") return &hitrace__perfetto_format;
-  if (name == "log") return &hitrace__log_format;
-  if (name == "events") return &hitrace__event_format;
-  if (name == "report") return &hitrace__report_format;
-  if (name == "waterfall") return &hitrace__waterfall_format;
-  return nullptr;
-}
 
 using Job = Napi::External<hitrace__export>;
 
 Napi::Value StartExport(const Napi::CallbackInfo &info) {
   const hitrace__reader *reader = ReaderOf(info[0]);
   if (reader == nullptr) return {};
-  const hitrace__format *format = FormatNamed(info[1].As<Napi::String>());
-  if (format == nullptr) {
-    return Throw(info.Env(), "ERR_HITRACE_FORMAT", "no such format");
-  }
+  const std::string name = info[1].As<Napi::String>();
+  const hitrace__format *format =
+      name == "text" ? &hitrace__text_format : &hitrace__event_format;
   const Job job = Job::New(info.Env(), new hitrace__export(),
                            [](Napi::Env, hitrace__export *finished) {
                              hitrace__export_free(finished);

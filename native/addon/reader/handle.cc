@@ -6,10 +6,6 @@
 
 #include "addon/reader/addon.h"
 
-extern "C" {
-#include "reader/analysis/chain_search.h"
-}
-
 namespace hitrace {
 namespace {
 
@@ -77,8 +73,12 @@ void Filter(const Napi::CallbackInfo &info) {
   bool exact = false;
   const bool by_chain = info[1].IsBigInt();
   const hitrace__filter filter = {
-      by_chain, by_chain ? info[1].As<Napi::BigInt>().Uint64Value(&exact) : 0,
-      TimeOr(info[2], INT64_MIN), TimeOr(info[3], INT64_MAX)};
+      by_chain,
+      by_chain ? info[1].As<Napi::BigInt>().Uint64Value(&exact) : 0,
+      TimeOr(info[2], INT64_MIN),
+      TimeOr(info[3], INT64_MAX),
+      nullptr,
+      false};
   hitrace__reader_filter(reader, &filter);
 }
 
@@ -99,30 +99,12 @@ Napi::Value Save(const Napi::CallbackInfo &info) {
   return position;
 }
 
-Napi::Value FindChains(const Napi::CallbackInfo &info) {
-  hitrace__reader *reader = ReaderOf(info[0]);
-  if (reader == nullptr) return {};
-  const std::string digits = info[1].As<Napi::String>().Utf8Value();
-  hitrace__found_chains found = {};
-  const bool more =
-      hitrace__find_chains(reader, {digits.data(), digits.size()}, &found);
-  Napi::Array chains = Napi::Array::New(info.Env());
-  for (uint32_t i = 0; i < found.count; i++) {
-    chains[i] = Napi::BigInt::New(info.Env(), found.chains[i]);
-  }
-  Napi::Object step = Napi::Object::New(info.Env());
-  step["chains"] = chains;
-  step["more"] = more;
-  return step;
-}
-
 const Part part([](Napi::Env env, Napi::Object exports) {
   exports["open"] = Napi::Function::New<Open>(env);
   exports["close"] = Napi::Function::New<Close>(env);
   exports["filter"] = Napi::Function::New<Filter>(env);
   exports["refresh"] = Napi::Function::New<Refresh>(env);
   exports["save"] = Napi::Function::New<Save>(env);
-  exports["findChains"] = Napi::Function::New<FindChains>(env);
 });
 
 }  // namespace

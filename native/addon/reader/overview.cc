@@ -39,6 +39,9 @@ Napi::Object Describe(Napi::Env env, const hitrace__source &source,
   file["host"] = process.host;
   file["service"] = process.service;
   file["resourceAttributes"] = process.resource_attributes;
+  if (hitrace__text_of(process.context).size != 0) {
+    file["context"] = process.context;
+  }
   file["state"] = hitrace__source_state_name(source.state);
   if (source.state == HITRACE__SOURCE_FAILED) {
     file["error"] = std::strerror(source.error);

@@ -1,27 +1,37 @@
-/* Keeps the top rows of a list in the report, as JSON. */
+/* Keeps the top items of a list, however long the list is. */
 #ifndef HITRACE_READER_RANKING_H
 #define HITRACE_READER_RANKING_H
 
-#include "reader/model/json.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum { HITRACE__RANKED = 100 };
 
-/* The rows with the highest ranks so far, highest first. Zero is empty. */
+/* The items with the highest ranks so far, highest first. Set `drop`, and zero
+ * the rest. */
 struct hitrace__ranking {
+  void (*drop)(void *item);
   struct hitrace__ranked {
     uint64_t rank;
-    struct hitrace__output json;
+    void *item;
   } rows[HITRACE__RANKED];
   size_t count;
   uint64_t offered;
+  bool failed; /* out of memory */
 };
 
-/* Returns where to write the row's members, or NULL if it ranks too low. */
-struct hitrace__output *hitrace__ranking_offer(struct hitrace__ranking *ranking,
-                                               uint64_t rank);
-/* Writes `key` as {"count": rows offered, "list": [rows kept]}. */
-void hitrace__put_ranking(struct hitrace__output *out, const char *key,
-                          const struct hitrace__ranking *ranking);
+/* Counts an item, and returns whether it is worth making. */
+static inline bool hitrace__ranking_wants(struct hitrace__ranking *ranking,
+                                          uint64_t rank) {
+  ranking->offered++;
+  return ranking->count < HITRACE__RANKED ||
+         rank > ranking->rows[HITRACE__RANKED - 1].rank;
+}
+
+/* Takes an item that it wanted. NULL means that memory ran out. */
+void hitrace__ranking_add(struct hitrace__ranking *ranking, uint64_t rank,
+                          void *item);
 void hitrace__ranking_free(struct hitrace__ranking *ranking);
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "reader/analysis/title.h"
+
 enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000 };
 
 __attribute__((format(printf, 1, 2))) static struct hitrace__words words_of(
@@ -55,6 +57,13 @@ struct hitrace__words hitrace__share(uint64_t part, uint64_t whole) {
   return words_of("%.0f%%", percent + 1e-9); /* a half goes up */
 }
 
+int64_t hitrace__unix_ns(const struct hitrace__reader *reader,
+                         int64_t time_ns) {
+  /* Unsigned, as the times of a damaged file can overflow. */
+  return (int64_t)((uint64_t)time_ns +
+                   (uint64_t)hitrace__reader_overview(reader).wall_offset_ns);
+}
+
 static struct hitrace__words time_in(struct tm *(*split)(const time_t *,
                                                          struct tm *),
                                      const char *layout, int64_t unix_ns,
@@ -80,32 +89,13 @@ struct hitrace__words hitrace__chain_digits(uint64_t chain) {
   return words_of("%0*" PRIx64, HITRACE__CHAIN_DIGITS, chain);
 }
 
-/* The number of words in a name such as "GET" or "GET billing", or 0. */
-static int words_without_route(struct hitrace__text name) {
-  size_t at = 0;
-  while (at < name.size && ((name.data[at] >= 'A' && name.data[at] <= 'Z') ||
-                            name.data[at] == '_' || name.data[at] == '-')) {
-    at++;
-  }
-  if (at == name.size) return 1;
-  if (at == 0 || name.data[at] != ' ' || ++at == name.size) return 0;
-  for (; at < name.size; at++) {
-    if (memchr(" /*", name.data[at], 3) != NULL) return 0;
-  }
-  return 2;
-}
-
 void hitrace__put_title(struct hitrace__output *out, struct hitrace__text name,
                         struct hitrace__text path) {
-  if (name.size == 0) {
-    hitrace__put(out, "(no name)");
-    return;
-  }
-  hitrace__put_bytes(out, name.data, name.size);
-  const int words = path.size != 0 ? words_without_route(name) : 0;
-  if (words == 0) return;
-  if (words == 1 || path.data[0] != '/') hitrace__put_char(out, ' ');
-  hitrace__put_bytes(out, path.data, path.size);
+  struct hitrace__title room;
+  const struct hitrace__text title = name.size != 0
+                                         ? hitrace__title_of(name, path, &room)
+                                         : hitrace__text_of("(no name)");
+  hitrace__put_bytes(out, title.data, title.size);
 }
 
 struct hitrace__losses hitrace__losses_of(

@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_WORDING_H
 #define HITRACE_READER_WORDING_H
 
-#include "reader/model/event.h"
+#include "reader/stream/reader.h"
 
 /* A short phrase, returned by value. Its `text` lasts to the end of the
  * statement, as in printf("%s", hitrace__duration(ns).text). */
@@ -19,6 +19,8 @@ struct hitrace__words hitrace__counted(uint64_t count, const char *noun,
 struct hitrace__words hitrace__duration(uint64_t ns);
 /* "45%". */
 struct hitrace__words hitrace__share(uint64_t part, uint64_t whole);
+/* Turns a time on the reader's timeline into one for the next two. */
+int64_t hitrace__unix_ns(const struct hitrace__reader *reader, int64_t time_ns);
 /* "2030-01-31 14:05:00.250", in local time. */
 struct hitrace__words hitrace__clock_time(int64_t unix_ns);
 /* "2030-01-31T13:05:00.250Z". */
@@ -26,9 +28,7 @@ struct hitrace__words hitrace__iso_time(int64_t unix_ns);
 /* Its 15 hex digits. */
 struct hitrace__words hitrace__chain_digits(uint64_t chain);
 
-/* Writes, unescaped, what to call a slice. A request with no route is named for
- * its method, and an outgoing one for its host too. That groups them well, but
- * does not say which one this is, so it gets its `path`. */
+/* Writes, unescaped, what to call a slice or a chain. It is never empty. */
 void hitrace__put_title(struct hitrace__output *out, struct hitrace__text name,
                         struct hitrace__text path);
 

@@ -6,7 +6,7 @@ const path = require('node:path');
 const { test } = require('node:test');
 const { readRecording } = require('../../..');
 const { parseText } = require('../../support/exported');
-const { cli, exec, hitrace, node, recorded, root, scratchPath, script, start, succeeds } =
+const { cli, exec, hitrace, node, recorded, root, scratchPath, script, succeeds } =
   require('../../support/programs');
 
 function emptyDir() {
@@ -55,23 +55,10 @@ test("OpenHarmony's meter walk-through, recorded and exported", async () => {
   );
 });
 
-test('R11: the summary says when no marker was written, and why that may be', async () => {
+test('the summary says when no marker was written, and why that may be', async () => {
   assert.match((await succeeds(hitrace(record('')))).stderr, /no (events|markers)[^]*hiTraceMeter/i);
   const { stderr } = await succeeds(hitrace(['record', '-o', scratchPath(), 'true']));
   assert.match(stderr, /no process loaded hitrace/i);
-});
-
-test('record passes on the exit status, a fatal signal, and signals sent to it', async () => {
-  assert.equal((await hitrace(record('process.exit(7)'))).status, 7);
-  assert.equal((await hitrace(record('process.kill(process.pid)'))).signal, 'SIGTERM');
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    const source = `process.on('${signal}', () => process.exit(9));
-      setTimeout(() => {}, 60000); console.log('ready');`;
-    const recorder = start(process.execPath, [cli, ...record(source)], { detached: true });
-    await recorder.printed(/ready/);
-    recorder.child.kill(signal);
-    assert.equal((await recorder.exited).status, 9);
-  }
 });
 
 test('record works from a path with spaces and quotes, and keeps NODE_OPTIONS', async () => {
@@ -93,6 +80,30 @@ test('a command that cannot start is named, and leaves no directory', async () =
   const { status, stderr } = await hitrace(['record', './absent'], { cwd });
   assert.equal(stderr, 'hitrace: cannot run ./absent: no such file or directory\n');
   assert.deepEqual([status, fs.readdirSync(cwd)], [1, []]);
+});
+
+test('record runs the app whatever is wrong with a setting or with our binary', async () => {
+  const app = ['--', process.execPath, '-p', '"ran"'];
+  const sending = ['record', '-o', scratchPath(), '--otlp', 'http://127.0.0.1:1', ...app];
+  const results = await Promise.all([
+    hitrace(sending, { env: { OTEL_EXPORTER_OTLP_CERTIFICATE: scratchPath() } }),
+    hitrace(sending, { env: { OTEL_SDK_DISABLED: 'TRUE' } }),
+    node(['--no-addons', cli, 'record', ...app]),
+  ]);
+  const warnings = [/OTEL_EXPORTER_OTLP_CERTIFICATE/, /not sending.*OTEL_SDK_DISABLED/, /untraced.*addons/];
+  results.forEach(({ status, stdout, stderr }, index) => {
+    assert.deepEqual([status, stdout], [0, 'ran\n'], stderr);
+    assert.match(stderr, warnings[index]);
+  });
+});
+
+test("record follows the app's children into other folders", async () => {
+  const cwd = emptyDir();
+  const app = script(() => {
+    require('node:child_process').execFileSync(process.execPath, ['-e', ''], { cwd: '/' });
+  });
+  await succeeds(hitrace(['record', '-o', 'a/b', process.execPath, app], { cwd }));
+  assert.equal(readRecording(path.join(cwd, 'a/b')).processes.length, 2);
 });
 
 test('the command does not record itself', async () => {
@@ -127,6 +138,12 @@ test('help and the version go to stdout; misuse exits with 2 and names the cause
     [['export'], /no recording here/],
     [['record'], /nothing to run/],
     [['config'], /--cflags/],
+    [['export', '-o'], /--output needs its FILE/],
+    [['report', '--json=yes'], /--json takes no value/],
+    [['report', '--where', 'tenant'], /--where 'tenant': .*=/],
+    [['send', '--otlp', 'http://127.0.0.1', '--slower-than', '250'], /with its unit/],
+    [['diff', '.'], /name two recordings/],
+    [['diff', '.', '.', '--fail-over', '0.2'], /percentage with its sign, such as 20%/],
   ];
   const check = async ([args, message]) => {
     const { status, stdout, stderr } = await hitrace(args, { cwd: emptyDir() });

@@ -61,6 +61,8 @@ test('self time leaves out what children cover, however they overlap', async () 
   const row = { chainId: id, name: 'GET /x', startNs: 0, durationNs: 40e6, slices: 5 };
   Object.assign(row, { outcome: 'ended', mostIn: 'GET /x', mostInNs: 21e6 });
   Object.assign(row, { failedSlice: 'cache', error: 'refused' });
+  Object.assign(row, { status: 'recovered', details: slowest.list[0].details });
+  Object.assign(row, { cause: { kind: 'slice', name: 'query', ns: 18e6, count: 1 } });
   assert.deepEqual(slowest, { count: 1, list: [row] });
   assert.deepEqual(failed, slowest);
 
@@ -71,7 +73,7 @@ test('self time leaves out what children cover, however they overlap', async () 
 
 test('chain draws the tree, logs and failures, and marks the critical path', async () => {
   const lines = (await shown(['chain', id, request()])).split('\n');
-  assert.deepEqual(lines.slice(3, 18), [
+  assert.deepEqual(lines.slice(3, -4), [
     '      TIME  ON  SLICE        0                                           40.0 ms',
     '*  40.0 ms  A   GET /x       ███░░░░░░░░░░░░░░░░░░░░░░░█░░░░░░░░░░░░░░░░░░░░░███',
     '*  18.0 ms  A   ├ query         ███████████████████████',
@@ -80,13 +82,18 @@ test('chain draws the tree, logs and failures, and marks the critical path', asy
     '                │   failed: refused',
     '*  1.00 ms  A   └ send                                  █',
     '*  12.0 ms  A     └ receive                                   ███████████████',
+    '* is on the critical path, █ is where that spent its time',
     '',
-    'Critical path  * is on it, █ is where it spent its time',
-    '      TIME  SHARE  ON  SPENT IN',
-    '   18.0 ms    45%  A   query',
-    '   12.0 ms    30%  A   receive',
-    '   5.00 ms    13%  A   GET /x',
-    '   4.00 ms    10%  A   before receive began',
+    'Threads',
+    '  ON  PROCESS  PID/TID  THREAD',
+    '  A   program  100/100  main',
+    '',
+    'Where the time went',
+    '   18.0 ms  45%  query',
+    '   12.0 ms  30%  receive',
+    '   5.00 ms  13%  GET /x',
+    '   4.00 ms  10%  waiting before receive began',
+    '   1.00 ms   3%  send',
   ]);
 });
 
@@ -94,11 +101,16 @@ test('chain takes an id in every form, and explains a wrong one', async () => {
   const dir = request();
   const forms = [['A92'], [`0x${id}`], [`[${id} 2 1]`], [`[${id}`, '2', '1]']];
   forms.push([id.padStart(32, '0')], [`00-${id.padStart(32, '0')}-00f067aa0ba902b7-01`]);
-  for (const words of forms) assert.match(await shown(['chain', ...words, dir]), /^Chain +a92ab/);
+  const line = `01-31 14:05:00.250 7 7 I A00001/pay: [${id} 2 1] order ${'b'.repeat(15)} paid`;
+  forms.push([`"${id}",`], [`“${id}”`], [line], line.split(' '), [`${id}\r`]);
+  forms.push([`time=1900000000000000 request=${'b'.repeat(32)} trace_id=${id.padStart(32, '0')}`]);
+  const check = async (words) => assert.match(await shown(['chain', ...words, dir]), /^Chain +a92ab/);
+  await Promise.all(forms.map(check));
   assert.match(await shown(['chain', dir, id]), /^Chain +a92ab/);
   for (const [args, status, message] of [
     [[], 2, /name a chain/],
     [[dir], 2, /is not a chain id/],
+    [[`from ${id} to ${'b'.repeat(15)}`, dir], 2, /has several ids/],
     [['f'.repeat(15), dir], 1, /has no slices or logs of chain f+\n/],
   ]) {
     const result = await hitrace(['chain', ...args]);
@@ -129,9 +141,6 @@ test('a request is shown with its path, unless it has a route, and grouped witho
   assert.match(text, /Unfinished work.*\n.*\n.* GET \/hang [^]*Failed chains.*\n.*\n.* GET \/bad /);
   const waterfall = await shown(['chain', unfinished.list[0].chainId, dir]);
   assert.match(waterfall, /GET 127\.0\.0\.1\/hang [^]* GET \/hang [^]*SERVICE.*\n +A +shop /);
-
-  const { titleOf } = require('../../../js/reader/wording');
-  assert.equal(titleOf('GET /users/:id', '/users/7'), 'GET /users/:id');
 });
 
 test('a chain from `begin` has that name, and the wait for its first slice shows', async () => {
@@ -143,7 +152,7 @@ test('a chain from `begin` has that name, and the wait for its first slice shows
   assert.deepEqual(list.map(({ name }) => name), ['pay flags:0x01', '']);
   const waterfall = await shown(['chain', id, dir]);
   assert.match(waterfall, /^Chain .* 10.0 ms {2}pay flags:0x01\n/);
-  assert.match(waterfall, /9.00 ms +90% +A +before \(no name\) began/);
+  assert.match(waterfall, /9.00 ms +90% +waiting before /);
 });
 
 test('a narrow terminal still gets the names', async () => {
@@ -183,7 +192,7 @@ test('report keeps to a time range or a chain', async () => {
   assert.match(stderr, /has no events in that time range/);
 });
 
-test('R4: overlapping slices of one name last 5 and 4', async () => {
+test('overlapping slices of one name last 5 and 4', async () => {
   const [open, close] = [asyncBegin, asyncEnd].map((make) => (at, task) => {
     return make(at, 'a', task, { chain });
   });
@@ -207,7 +216,7 @@ test('percentiles are within 0.8%, and counters exact', async () => {
   assert.deepEqual([count, min, max, last], [5, '-4611686018427387905', 9, 2]);
 });
 
-test('R5: awkward names stay text, and lines fit the terminal', async () => {
+test('awkward names stay text, and lines fit the terminal', async () => {
   const dir = awkwardRecording(chain);
   const json = await shown(['report', dir, '--json']);
   const { slices, counters } = JSON.parse(json);
@@ -241,7 +250,7 @@ test('colour follows FORCE_COLOR and NO_COLOR, and changes no text', async () =>
   assert.equal(refused, plain);
 });
 
-test('R1: a stuck ring-mode server is named with its chain, live and after kill -9', async () => {
+test('a stuck ring-mode server is named with its chain, live and after kill -9', async () => {
   const server = () => {
     const { hiTraceChain, hiTraceMeter } = require('hitrace');
     const http = require('node:http');
@@ -276,7 +285,7 @@ test('R1: a stuck ring-mode server is named with its chain, live and after kill 
   assert.match(await shown(['chain', stuck, dir]), /parse body .*\n.*unfinished/);
 });
 
-test('R3: losses are shown, and a lost end is neither unfinished nor slow', async () => {
+test('losses are shown, and a lost end is neither unfinished nor slow', async () => {
   const after = { ordinal: 5, events: [end(50), begin(60, 'later'), end(80)] };
   const dir = recording([[begin(0, 'before', { chain })], after], { overwritten: 1234 });
   const { losses, unfinished, slowest, slices } = await reported(dir);
@@ -317,10 +326,10 @@ test('chain survives a depth past its limit, and says what it left out', async (
     });
   });
   const [{ chainId }] = (await reported(dir)).slowest.list;
-  assert.match(await shown(['chain', chainId, dir]), /20,000 slices[^]*5,001 later rows/);
+  assert.match(await shown(['chain', chainId, dir]), /25,001 slices[^]*5,001 later rows/);
 });
 
-test('R11: the report of a program without markers says why it may be empty', async () => {
+test('the report of a program without markers says why it may be empty', async () => {
   const dir = await recordedBy(`require('hitrace')`);
   assert.match(await shown(['report', dir]), /No events were recorded[^]*hiTraceMeter/);
 });
@@ -336,5 +345,5 @@ test("the demo's slow request comes first, and its native work is the cause", as
 
   const waterfall = await shown(['chain', first, dir]);
   assert.match(waterfall, /^\*.* bcrypt:EncryptAsyncWorker +█+/m);
-  assert.match(waterfall, /SPENT IN\n.* bcrypt:EncryptAsyncWorker\n/);
+  assert.match(waterfall, /Where the time went\n.* bcrypt:EncryptAsyncWorker\n/);
 });

@@ -12,12 +12,13 @@ const IN_TERMINAL = `import os, pty, sys
 status = pty.spawn(sys.argv[1:])
 sys.exit(os.WEXITSTATUS(status) if os.WIFEXITED(status) else 99)`;
 /** Makes every command a long one. */
-const FAST_CLOCK = 'let now = 0; performance.now = () => (now += 1000);';
+const FAST_CLOCK = 'long times(void *unused) { static long now; return now += 1000; }';
+const fastClock = { LD_PRELOAD: scratchPath('.so') };
 const ERASE = '\r\x1b[K';
 
 function inTerminal(args, { env, cwd } = {}) {
-  const command = [process.execPath, '--require', script(FAST_CLOCK), cli, ...args];
-  const options = { env: { TERM: 'xterm', ...env }, ...(cwd && { cwd }) };
+  const command = [process.execPath, cli, ...args];
+  const options = { env: { TERM: 'xterm', ...fastClock, ...env }, ...(cwd && { cwd }) };
   return exec('python3', ['-c', IN_TERMINAL, ...command], options);
 }
 
@@ -25,6 +26,7 @@ const dir = scratchPath();
 let chainId;
 
 before(async () => {
+  await succeeds(exec('cc', ['-shared', '-fPIC', script(FAST_CLOCK, '.c'), '-o', fastClock.LD_PRELOAD]));
   const program = script(() => {
     const { hiTraceChain, hiTraceMeter } = require('hitrace');
     hiTraceChain.run('first', () => console.log(hiTraceChain.getId().chainId.toString(16)));
@@ -53,8 +55,8 @@ test('long commands show progress, even if they keep little, and erase it', asyn
 
 test('a pipe and a dumb terminal get no progress and no colour', async () => {
   const dumb = inTerminal(['report', dir], { env: { TERM: 'dumb', FORCE_COLOR: undefined } });
-  const args = ['--require', script(FAST_CLOCK), cli, 'report', dir];
-  for (const exited of [dumb, node(args, { env: { FORCE_COLOR: undefined } })]) {
+  const piped = node([cli, 'report', dir], { env: { ...fastClock, FORCE_COLOR: undefined } });
+  for (const exited of [dumb, piped]) {
     const { stdout, stderr } = await succeeds(exited);
     assert.ok(stdout.includes('250,002 events') && !(stdout + stderr).includes('\x1b'), stdout);
   }

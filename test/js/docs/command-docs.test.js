@@ -32,7 +32,7 @@ test('command.md: each form of a chain id and of a time is taken', async () => {
   const dir = sample();
   const ids = sectionOf('reference/command.md', 'Naming a chain').match(/(?<=\| `'?)[^`']+(?='?` \|$)/gm);
   const times = sectionOf('reference/command.md', 'Choosing a part').match(/(?<=`)\d[^`]+(?=`)/g);
-  assert.deepEqual([ids.length, times.length], [5, 3]);
+  assert.deepEqual([ids.length, times.length], [7, 3]);
   const options = [...ids.map((id) => ['--chain', id]), ...times.map((time) => ['--to', time])];
   const check = async (option) => {
     const args = option[1].includes('T') ? ['--from', option[1]] : option;
@@ -45,13 +45,16 @@ test('every option of these commands is on its page, and no other', async () => 
   const shared = sectionOf('reference/command.md', 'Choosing a part');
   const sending = sectionOf('reference/send.md', 'Sending to a backend');
   const flagsIn = (text) => [...new Set(text.match(/(?<![\w-])--[a-z][\w-]+/g))].sort();
-  const tablesOf = (text) => text.match(/^\| `-[^|]*|^hitrace \w+ \[.*/gm).join('\n');
+  const tablesOf = (text) => text.match(/^\| `-[^|]*|^hitrace [\w ]+ \[.*/gm).join('\n');
+  const query = shared.replace(/.*--(chain|from).*/g, '');
   const pages = {
-    record: sectionOf('reference/command.md', 'record') + sending.replace(/.*--(follow|checkpoint).*/g, ''),
+    record: sectionOf('reference/command.md', 'record') + sending.replace(/.*--(follow|checkpoint).*/g, '') + query,
     export: sectionOf('reference/command.md', 'export') + shared,
     report: sectionOf('reference/report.md', 'report') + shared,
-    view: sectionOf('reference/view.md', 'The web view'),
-    send: sending,
+    chain: sectionOf('reference/report.md', 'chain'),
+    diff: sectionOf('reference/report.md', 'diff') + query,
+    view: sectionOf('reference/view.md', 'The web view') + shared,
+    send: sending + query,
   };
   const check = async ([command, page]) => {
     const { stdout } = await succeeds(hitrace([command, '--help']));

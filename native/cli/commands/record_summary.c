@@ -1,0 +1,56 @@
+#include "cli/commands/record_summary.h"
+
+#include <unistd.h>
+
+#include "cli/messages.h"
+#include "cli/selection.h"
+#include "cli/sink.h"
+#include "reader/report/text/report_text.h"
+
+static void say_size(struct hitrace__terminal *terminal,
+                     const struct hitrace__call *call,
+                     const struct hitrace__report *report, const char *dir) {
+  const struct hitrace__overview overview =
+      hitrace__reader_overview(report->reader);
+  if (report->extent.events != 0) {
+    hitrace__say("recorded %s into %s", hitrace__report_size(terminal, report),
+                 dir);
+  } else if (overview.source_count != 0) {
+    hitrace__say("no events were recorded, though %s loaded hitrace",
+                 hitrace__counted(hitrace__count_processes(report->reader),
+                                  "process", "processes")
+                     .text);
+    hitrace__say(HITRACE__NO_MARKERS);
+  } else if (overview.problem_count == 0) {
+    hitrace__say("nothing was recorded: no process loaded hitrace");
+    hitrace__say(
+        "Node.js %s, and C must be linked with 'hitrace config --libs'",
+        call->installation->preload != NULL ? "must get NODE_OPTIONS"
+                                            : "needs the npm package hitrace");
+  }
+}
+
+void hitrace__summarise_record(const struct hitrace__call *call,
+                               const char *dir) {
+  /* Following makes an empty directory no error. */
+  const struct hitrace__read_options options = {.follow = true};
+  struct hitrace__reader *reader = hitrace__reader_open(&dir, 1, &options);
+  if (reader != NULL) hitrace__reader_refresh(reader, true);
+  struct hitrace__report *report =
+      reader != NULL ? hitrace__read_report(reader, false) : NULL;
+  if (report != NULL) {
+    struct hitrace__terminal terminal = hitrace__terminal_for(STDERR_FILENO);
+    say_size(&terminal, call, report, dir);
+    hitrace__say_losses(reader);
+    (void)hitrace__say_problems(reader, 0);
+    hitrace__draw_short_report(&terminal, report,
+                               hitrace__shell_words(&terminal, &dir, 1));
+    (void)hitrace__write_all(STDERR_FILENO, terminal.out.data,
+                             terminal.out.size);
+    hitrace__terminal_free(&terminal);
+  } else {
+    hitrace__say("cannot summarise %s: out of memory", dir);
+  }
+  hitrace__report_free(report);
+  hitrace__reader_close(reader);
+}
