@@ -23,6 +23,8 @@ const { NONE, readContext } = require('./context');
  * @property {(depth: number) => void} leaveFrom Closes scopes until `depth` are left. A stack
  *   overflow can have left several open.
  * @property {(context: Context) => void} setRoot
+ * @property {(promise: object) => Context | undefined} contextOfPromise Where it was made, if that
+ *   is known.
  * @property {() => void} followCallbacks Allows the async hooks that the rules of the guide need.
  *   A library that only adds markers does without.
  */
@@ -47,6 +49,28 @@ function createCurrent() {
   let root = NONE;
   addon.noteMechanism();
 
+  /** @type {{ context: Context, depth: number } | undefined} */
+  let unwound;
+
+  /**
+   * Catching the exception would change the place that Node prints for it, so all that we know is
+   * that one is on its way. It has been caught once an outer scope returns, or a microtask runs.
+   *
+   * @param {Context} context
+   * @param {number} at
+   * @param {boolean} hasReturned
+   */
+  function noteExit(context, at, hasReturned) {
+    if (unwound === undefined) {
+      unwound = { context, depth: at };
+      Promise.resolve().then(() => void (unwound = undefined));
+    } else if (hasReturned && at < unwound.depth) {
+      unwound = undefined;
+    } else if (!hasReturned && at >= unwound.depth) {
+      unwound = { context, depth: at };
+    }
+  }
+
   /**
    * Calls `fn` under exactly `context`.
    *
@@ -59,11 +83,15 @@ function createCurrent() {
    */
   function callUnder(context, fn, self, args) {
     const at = depth();
+    let hasReturned = false;
     try {
       enter(context);
-      return args === undefined ? fn() : Reflect.apply(fn, self, args);
+      const result = args === undefined ? fn() : Reflect.apply(fn, self, args);
+      hasReturned = true;
+      return result;
     } finally {
       if (depth() > at) leaveFrom(at);
+      if (!hasReturned || unwound !== undefined) noteExit(context, at, hasReturned);
     }
   }
 
@@ -77,13 +105,17 @@ function createCurrent() {
    */
   function callInSpan(span, fn) {
     const at = depth();
+    let hasReturned = false;
     try {
       enter(span);
-      return fn();
+      const result = fn();
+      hasReturned = true;
+      return result;
     } finally {
       const isAlone = depth() === at + 1;
       const last = capture();
       if (depth() > at) leaveFrom(at);
+      if (!hasReturned || unwound !== undefined) noteExit(span, at, hasReturned);
       const isSame =
         last.isOfChain(span.chainLow, span.chainHigh) &&
         last.spanLow === span.spanLow &&
@@ -111,6 +143,9 @@ function createCurrent() {
     /** What the thread was started under, and so what work that began before us runs under. */
     getRoot: () => root,
     setRoot,
+    /** The innermost scope that an exception has just left, unless that is known to be caught. */
+    unwoundFrom: () => unwound?.context,
+    contextOfPromise: mechanism.contextOfPromise,
     followCallbacks: unavailable === undefined ? mechanism.followCallbacks : () => {},
   };
 }

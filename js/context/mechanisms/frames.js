@@ -211,6 +211,7 @@ const mechanism = {
   depth: () => depth,
   enter,
   leaveFrom,
+  contextOfPromise: () => undefined,
   setRoot(context) {
     root = context;
     context.store(OPERAND);

@@ -190,6 +190,7 @@ module.exports = {
   depth: () => depth,
   enter: (context) => enterScope(CALL, context, UNRECORDED),
   leaveFrom,
+  contextOfPromise: PromiseStamp.read,
   setRoot(context) {
     root = context;
   },

@@ -8,6 +8,7 @@
 #include "core/id/tracestate.h"
 #include "core/js/core_binding.h"
 #include "core/js/frames_binding.h"
+#include "core/js/watch_binding.h"
 #include "core/log/log_binding.h"
 #include "core/napi/napi_binding.h"
 
@@ -23,6 +24,7 @@ static const struct {
     {"napi", &hitrace__napi_table},
     {"tracestate", &hitrace__tracestate_table},
     {"values", &hitrace__values_table},
+    {"watch", &hitrace__watch_table},
 };
 
 const void *hitrace__addon_binding(const char *name, int version) {
