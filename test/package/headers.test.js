@@ -8,7 +8,7 @@ const { root, run } = require('../support/packaging');
 const { needs, tool } = require('../support/tools');
 
 const include = path.join(root, 'native', 'include');
-const headers = fs.readdirSync(include, { recursive: true }).filter((name) => /\.h(pp)?$/.test(name));
+const headers = fs.readdirSync(include, { recursive: true }).filter((name) => /\.h(pp)?$/.test(name) && !name.includes('optional/'));
 const FLAGS = [
   ...['-Wall', '-Wextra', '-Wpedantic', '-Werror', '-fsyntax-only', `-I${include}`],
   ...['-isystem', path.join(process.execPath, '../../include/node')],
@@ -22,7 +22,9 @@ function compileEach(compiler, language, standard) {
     const usesLibuv = fs.readFileSync(path.join(include, header), 'utf8').includes('<uv.h>');
     const options = [`-std=${standard}`, ...FLAGS, ...(usesLibuv ? ['-D_GNU_SOURCE'] : [])];
     const input = `#include <${header}>\n#include <${header}>\nint main(void) { return 0; }\n`;
-    run(compiler, [...options, '-x', language, '-'], { input });
+    for (const mode of ['-UHITRACE_OPTIONAL']) {
+      run(compiler, [...options, mode, '-x', language, '-'], { input });
+    }
   }
 }
 

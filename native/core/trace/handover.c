@@ -5,6 +5,7 @@
 #include "core/event/current.h"
 #include "core/id/ids.h"
 #include "core/record/recording.h"
+#include "core/trace/meter.h"
 #include "core/trace/slice.h"
 
 static const char waiting_suffix[] = " (waiting)";
@@ -74,7 +75,7 @@ struct hitrace__scope hitrace__handover_enter(
 void hitrace__scope_leave(struct hitrace__thread *self,
                           const struct hitrace__scope *scope) {
   if (scope->slice_file != 0 && scope->slice_file == present_file(self)) {
-    OH_HiTrace_FinishTrace();
+    hitrace__record_end(self);
   }
   hitrace__restore_current(self, &scope->former, scope->former_state);
 }

@@ -1,19 +1,20 @@
 /* The markers of <hitrace/trace.h>. */
+#include "core/trace/meter.h"
+
 #include "core/base/gate.h"
 #include "core/base/warn.h"
 #include "core/capture/capture.h"
 #include "core/capture/listeners.h"
 #include "core/event/event.h"
+#include "core/event/join.h"
 #include "core/record/writer.h"
 
-static bool is_level(unsigned level) {
+__attribute__((noinline)) static void warn_of_level(unsigned level) {
   static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-  if (level <= HITRACE_LEVEL_MAX) return true;
   if (!atomic_flag_test_and_set(&has_warned)) {
     hitrace__warn("dropped a marker: its level must be 0 to 3, got %d",
                   (int)level);
   }
-  return false;
 }
 
 __attribute__((noinline)) static void mark_slowly(unsigned type, unsigned level,
@@ -21,7 +22,6 @@ __attribute__((noinline)) static void mark_slowly(unsigned type, unsigned level,
                                                   int64_t value,
                                                   const char *category,
                                                   const char *args) {
-  if (!is_level(level)) return;
   struct hitrace__thread *self = hitrace__self();
   const struct hitrace__field fields[] = {
       {.tag = HITRACE__FIELD_CATEGORY, .value = hitrace__text_of(category)},
@@ -60,12 +60,19 @@ __attribute__((always_inline)) static inline void mark(
     const char *category, const char *args) {
   const uint32_t gate = hitrace__gate();
   if (__builtin_expect(gate == 0, 1)) return;
+  if (level > HITRACE_LEVEL_MAX) {
+    warn_of_level(level);
+    return;
+  }
 
-  const struct hitrace__thread *self = hitrace__self();
+  struct hitrace__thread *self = hitrace__self();
   struct hitrace__writer *writer = self->writer;
-  if (writer != NULL && writer->gate == gate && writer->capacity != 0 &&
-      level <= HITRACE_LEVEL_MAX) {
-    if (level < writer->min_level) return;
+  if (writer == NULL || writer->gate != gate) {
+    writer = hitrace__find_writer(self);
+    if (writer == NULL) return;
+  }
+  if (!hitrace__passes_level(self, type, level, writer->min_level)) return;
+  if (writer->capacity != 0) {
     const bool has_name = type != HITRACE__EVENT_END;
     const uint16_t offset = has_name ? known_name(writer, name) : 0;
     if ((offset != 0 || !has_name) && is_empty(category) && is_empty(args) &&
@@ -75,6 +82,11 @@ __attribute__((always_inline)) static inline void mark(
     }
   }
   mark_slowly(type, level, name, value, category, args);
+}
+
+void hitrace__record_end(struct hitrace__thread *self) {
+  hitrace__record(self, &(struct hitrace__event){.type = HITRACE__EVENT_END,
+                                                 .flags = HITRACE_LEVEL_COMMERCIAL});
 }
 
 void OH_HiTrace_StartTrace(const char *name) {

@@ -79,4 +79,8 @@ HITRACE_API int hitrace_traceparent_format(char *out, size_t size);
 }
 #endif
 
+#ifdef HITRACE_OPTIONAL
+#include <hitrace/optional/hitrace.h>
+#endif
+
 #endif

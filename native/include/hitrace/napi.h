@@ -19,6 +19,9 @@ extern "C" {
  * source files. So as the addon loads, libhitrace points its Node-API imports
  * at wrappers. `address` is anywhere inside the addon. */
 HITRACE_API void hitrace__napi_attach(const void *address);
+#ifdef HITRACE_OPTIONAL
+HITRACE__FORWARD_VOID(hitrace__napi_attach, (const void *address), (address))
+#endif
 
 /* Weak, so that all the addon's source files share one. */
 extern __attribute__((visibility("hidden"))) bool hitrace__napi_is_attached;

@@ -58,4 +58,8 @@ hitrace_handover_accept(const hitrace_handover *handover);
 }
 #endif
 
+#ifdef HITRACE_OPTIONAL
+#include <hitrace/optional/task.h>
+#endif
+
 #endif

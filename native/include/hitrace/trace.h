@@ -11,7 +11,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* With -DHITRACE_OPTIONAL there is nothing to link: see optional/forward.h. */
+#ifdef HITRACE_OPTIONAL
+#define HITRACE_API static inline
+#else
 #define HITRACE_API __attribute__((visibility("default")))
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -159,6 +164,10 @@ HITRACE_API int32_t OH_HiTrace_UnregisterTraceListener(int32_t index);
 
 #ifdef __cplusplus
 }
+#endif
+
+#ifdef HITRACE_OPTIONAL
+#include <hitrace/optional/trace.h>
 #endif
 
 #endif
