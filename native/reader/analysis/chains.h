@@ -59,10 +59,6 @@ struct hitrace__chains_options {
 
 struct hitrace__chains;
 
-/* report/report_chains.c has these symbols until it gives way to this file. */
-#define hitrace__chains_free hitrace__explained_chains_free
-#define hitrace__chains_take hitrace__explained_chains_take
-
 /* Returns NULL when out of memory. */
 struct hitrace__chains *hitrace__chains_new(
     const struct hitrace__chains_options *options);
