@@ -5,6 +5,7 @@
 const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
 const { addon } = require('../core/binding');
+const { gate } = require('../core/shared');
 const { replace } = require('./patch');
 const { mapPlaces } = require('./watch/places');
 
@@ -28,7 +29,18 @@ function excuseWaitsForWork() {
 }
 
 function install() {
-  addon.watchLoop(threadId, OWN_FOLDER, mapPlaces);
+  let seesPool = false;
+  const watchPool = () => {
+    if (seesPool || !findsStalls) return;
+    seesPool = true;
+    require('./watch/pool').install();
+  };
+  const findsStalls = addon.watchLoop(threadId, OWN_FOLDER, () => {
+    watchPool();
+    mapPlaces();
+  });
+  // A program that is not being recorded need not load the modules that this patches.
+  if (gate[0] !== 0) watchPool();
   process.on('exit', mapPlaces);
   if (!isMainThread) excuseWaitsForWork();
 }

@@ -1,5 +1,5 @@
-// Starts the watching of a thread's event loop, and passes the places in its
-// stacks through JS, which has the source maps.
+// Starts the watching of a thread's event loop, and passes on what only JS
+// knows: source maps, and the work that Node gives to libuv's threads.
 #include <string>
 
 #include "addon/core/addon.h"
@@ -53,8 +53,24 @@ void RecordPlace(const Napi::CallbackInfo &info) {
                       {{source.data(), source.size()}, number(4), number(5)});
 }
 
+// enterPool(name, work) returns what to give leavePool once, or undefined.
+Napi::Value EnterPool(const Napi::CallbackInfo &info) {
+  char name[TextRoom(64)];
+  hitrace__pool_job *job =
+      Core().pool_enter(ReadText(info.Env(), info[0], name, sizeof name),
+                        info[1].As<Napi::Number>().Int32Value());
+  if (job == nullptr) return {};
+  return Napi::External<hitrace__pool_job>::New(info.Env(), job);
+}
+
+void LeavePool(const Napi::CallbackInfo &info) {
+  Core().pool_leave(info[0].As<Napi::External<hitrace__pool_job>>().Data());
+}
+
 const Part part([](Napi::Env env, Napi::Object exports) {
   exports.Set("watchLoop", Napi::Function::New<WatchLoop>(env));
+  exports.Set("enterPool", Napi::Function::New<EnterPool>(env));
+  exports.Set("leavePool", Napi::Function::New<LeavePool>(env));
   exports.Set("setIdle", Napi::Function::New<SetIdle>(env));
   exports.Set("nextPlace", Napi::Function::New<NextPlace>(env));
   exports.Set("recordPlace", Napi::Function::New<RecordPlace>(env));

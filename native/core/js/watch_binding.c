@@ -6,6 +6,7 @@
 #include "core/base/warn.h"
 #include "core/napi/imports.h"
 #include "core/watch/loop.h"
+#include "core/watch/pool.h"
 #include "core/watch/runtime.h"
 
 static bool sees_polls;
@@ -55,10 +56,17 @@ static void record_place(struct hitrace__js_place generated,
                                      {original.line, original.column}});
 }
 
+static struct hitrace__pool_job *pool_enter(struct hitrace__text name,
+                                            int work) {
+  return hitrace__pool_enter(name, (enum hitrace__pool_work)work);
+}
+
 const struct hitrace__watch_binding hitrace__watch_table = {
     .start = start,
     .stop = hitrace__watch_stop,
     .set_idle = hitrace__watch_set_idle,
     .next_place = next_place,
     .record_place = record_place,
+    .pool_enter = pool_enter,
+    .pool_leave = hitrace__pool_leave,
 };

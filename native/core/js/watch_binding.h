@@ -5,6 +5,8 @@
 #include "common/text.h"
 #include "core/watch/watch.h"
 
+struct hitrace__pool_job;
+
 /* A place in a script. Lines and columns count from 1. */
 struct hitrace__js_place {
   struct hitrace__text script;
@@ -20,6 +22,9 @@ struct hitrace__watch_binding {
   bool (*next_place)(struct hitrace__js_place *place);
   void (*record_place)(struct hitrace__js_place generated,
                        struct hitrace__js_place original);
+  /* See core/watch/pool.h. `work` is a hitrace__pool_work. */
+  struct hitrace__pool_job *(*pool_enter)(struct hitrace__text name, int work);
+  void (*pool_leave)(struct hitrace__pool_job *job);
 };
 extern const struct hitrace__watch_binding hitrace__watch_table;
 

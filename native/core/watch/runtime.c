@@ -20,6 +20,11 @@ static void find_all(void) {
   FIND(event_loop, "napi_get_uv_event_loop");
   FIND(poll_descriptor, "uv_backend_fd");
   FIND(resident_bytes, "uv_resident_set_memory");
+  hitrace__runtime.has_work = FIND(make_string, "napi_create_string_utf8") &&
+                              FIND(create_work, "napi_create_async_work") &&
+                              FIND(queue_work, "napi_queue_async_work") &&
+                              FIND(cancel_work, "napi_cancel_async_work") &&
+                              FIND(delete_work, "napi_delete_async_work");
   if (FIND(current_isolate, ISOLATE "10GetCurrentEv")) {
     FIND(request_interrupt, ISOLATE "16RequestInterruptEPFvPS0_PvES2_");
     FIND(async_id, "_ZN4node29AsyncHooksGetExecutionAsyncIdEPN2v87IsolateE");

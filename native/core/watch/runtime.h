@@ -47,6 +47,17 @@ struct hitrace__runtime {
   void (*remove_gc_epilogue)(void *isolate, hitrace__gc_callback *callback,
                              void *data);
 
+  /* And these five, of Node-API. */
+  bool has_work;
+  int (*make_string)(void *env, const char *text, size_t size, void **out);
+  int (*create_work)(void *env, void *resource, void *name,
+                     void (*run)(void *env, void *data),
+                     void (*finish)(void *env, int status, void *data),
+                     void *data, void **out);
+  int (*queue_work)(void *env, void *work);
+  int (*cancel_work)(void *env, void *work);
+  int (*delete_work)(void *env, void *work);
+
   void (*heap_statistics)(void *isolate, size_t *out);
   int (*resident_bytes)(size_t *out);
 

@@ -6,6 +6,7 @@
 #include "core/base/gate.h"
 #include "core/base/variables.h"
 #include "core/base/warn.h"
+#include "core/watch/pool.h"
 #include "core/watch/runtime.h"
 #include "core/watch/watcher.h"
 
@@ -73,8 +74,9 @@ static void end_turn(struct hitrace__loop *loop, bool is_last) {
     if (turn_ns >= BUSY_TURN_NS && has_run) record(HITRACE__EVENT_BUSY, turn_ns);
     hitrace__vitals_end_turn(&loop->vitals, turn_ns, now_ns);
   }
-  if (loop->places.waiting_size != 0 &&
-      (loop->polls_behind != 0 || now_ns >= loop->next_mapping_ns)) {
+  const bool is_first = loop->next_mapping_ns == 0;
+  if (is_first || (loop->places.waiting_size != 0 &&
+                   (loop->polls_behind != 0 || now_ns >= loop->next_mapping_ns))) {
     loop->next_mapping_ns = now_ns + MAPPING_PERIOD_NS;
     loop->mapper->wake(loop->mapper);
   }
@@ -191,6 +193,7 @@ void hitrace__watch_stop(void) {
   if (loop == NULL) return;
   end_turn(loop, true);
   hitrace__watcher_remove(loop);
+  hitrace__pool_leave_all();
   if (threshold_ns != 0) hitrace__vitals_stop(&loop->vitals);
   hitrace__this_loop = NULL;
   hitrace__places_free(&loop->places);

@@ -7,7 +7,8 @@
 #include <stdint.h>
 #include <sys/epoll.h>
 
-/* Something that has JS look up places in source maps. */
+/* Calls JS at the first recorded turn, and when there are places to look up in
+ * source maps. */
 struct hitrace__mapper {
   void (*wake)(struct hitrace__mapper *mapper);
 };

@@ -1,0 +1,120 @@
+'use strict';
+
+// Tells the core of the work that Node gives to libuv's threads.
+
+const { syncBuiltinESMExports } = require('node:module');
+const { addon } = require('../../core/binding');
+const { gate } = require('../../core/shared');
+const { precede } = require('./unseen-call');
+
+/** As hitrace__pool_work. */
+const LONG = 0;
+const SHORT = 1;
+const STEPS = 2;
+
+// Left out are the functions that only call others of these, as fs.writeFile does.
+const FILE_CALLS =
+  'access chmod chown copyFile link lstat mkdir mkdtemp open opendir readdir readlink rename ' +
+  'rmdir stat statfs symlink unlink utimes';
+const DESCRIPTOR_CALLS = 'close fdatasync fstat fsync ftruncate read readv write writev';
+const CRYPTO_CALLS =
+  'argon2 checkPrime generateKey generateKeyPair generatePrime hkdf pbkdf2 scrypt sign verify';
+const SUBTLE_CALLS = 'decrypt deriveBits deriveKey digest encrypt generateKey sign verify';
+
+/**
+ * @param {string} name
+ * @param {number} work
+ * @returns {(() => void) | undefined} What to call when the work is over.
+ */
+function enter(name, work) {
+  let job = addon.enterPool(name, work);
+  if (job === undefined) return undefined;
+  return () => {
+    if (job !== undefined) addon.leavePool(job);
+    job = undefined;
+  };
+}
+
+/** @typedef {(original: Function, name: string, work: number) => Function} Style */
+
+/** @type {Style} */
+const withCallback = (original, name, work) =>
+  /** @this {unknown} */
+  function (/** @type {any[]} */ ...args) {
+    const last = args.length - 1;
+    const leave = gate[0] !== 0 && typeof args[last] === 'function' ? enter(name, work) : undefined;
+    if (leave === undefined) return Reflect.apply(original, this, args);
+    args[last] = precede(args[last], leave);
+    let hasReturned = false;
+    try {
+      const result = Reflect.apply(original, this, args);
+      hasReturned = true;
+      return result;
+    } finally {
+      if (!hasReturned) leave();
+    }
+  };
+
+/** @type {Style} */
+const withPromise = (original, name, work) =>
+  /** @this {unknown} */
+  function (/** @type {any[]} */ ...args) {
+    const leave = gate[0] !== 0 ? enter(name, work) : undefined;
+    if (leave === undefined) return Reflect.apply(original, this, args);
+    let promise;
+    try {
+      promise = Reflect.apply(original, this, args);
+    } finally {
+      if (!(promise instanceof Promise)) leave();
+    }
+    // The new promise rejects in its place, so an unhandled rejection is still one.
+    return promise instanceof Promise ? promise.finally(leave) : promise;
+  };
+
+/**
+ * @param {any} owner
+ * @param {string} keys
+ * @param {(key: string) => string} nameOf
+ * @param {Style} style
+ * @param {number} work
+ */
+function watch(owner, keys, nameOf, style, work) {
+  for (const key of keys.split(' ')) {
+    const { value, writable } = Object.getOwnPropertyDescriptor(owner ?? {}, key) ?? {};
+    if (typeof value !== 'function' || !writable) continue;
+    // Its properties include those that util.promisify looks for.
+    const properties = Object.getOwnPropertyDescriptors(value);
+    owner[key] = Object.defineProperties(style(value, nameOf(key), work), properties);
+  }
+}
+
+/** @param {string} module */
+const named = (module) => (/** @type {string} */ key) => `${module}.${key}`;
+
+function install() {
+  const fs = require('node:fs');
+  watch(fs, `${FILE_CALLS} ${DESCRIPTOR_CALLS}`, named('fs'), withCallback, SHORT);
+  watch(fs, 'readFile', named('fs'), withCallback, STEPS);
+  watch(fs.promises, `${FILE_CALLS} realpath`, named('fs'), withPromise, SHORT);
+  watch(fs.promises, 'appendFile readFile truncate writeFile', named('fs'), withPromise, STEPS);
+
+  const dns = require('node:dns');
+  watch(dns, 'lookup lookupService', named('dns'), withCallback, SHORT);
+  watch(dns.promises, 'lookup lookupService', named('dns'), withPromise, SHORT);
+
+  // Every kind of compression, as a stream or in one call, goes through this method.
+  let zlib = require('node:zlib').Gzip.prototype;
+  while (zlib !== null && !Object.hasOwn(zlib, '_transform')) zlib = Object.getPrototypeOf(zlib);
+  watch(zlib, '_transform', () => 'zlib', withCallback, STEPS);
+
+  if (process.versions.openssl !== undefined) {
+    const crypto = require('node:crypto');
+    watch(crypto, CRYPTO_CALLS, named('crypto'), withCallback, LONG);
+    watch(crypto, 'randomBytes randomFill', named('crypto'), withCallback, SHORT);
+    const subtle = Object.getPrototypeOf(crypto.subtle);
+    watch(subtle, SUBTLE_CALLS, named('crypto.subtle'), withPromise, LONG);
+  }
+  syncBuiltinESMExports();
+}
+
+module.exports = { install };
