@@ -2,14 +2,13 @@
 
 // Has the core watch this thread's event loop, and tells it what only JS knows.
 
-const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
 const { addon } = require('../core/binding');
 const { gate } = require('../core/shared');
 const { replace } = require('./patch');
+const { watchErrors } = require('./watch/deaths');
+const { OWN_FOLDER } = require('./watch/own-folder');
 const { mapPlaces } = require('./watch/places');
-
-const OWN_FOLDER = path.join(__dirname, '..', path.sep);
 
 /** Pools such as Piscina wait for their next task like this. That is no stall. */
 function excuseWaitsForWork() {
@@ -29,18 +28,20 @@ function excuseWaitsForWork() {
 }
 
 function install() {
-  let seesPool = false;
-  const watchPool = () => {
-    if (seesPool || !findsStalls) return;
-    seesPool = true;
-    require('./watch/pool').install();
+  // A program that is never recorded keeps its signal handlers, and loads no more modules.
+  let isRecorded = false;
+  const onRecording = () => {
+    if (isRecorded) return;
+    isRecorded = true;
+    addon.watchDeaths();
+    if (findsStalls) require('./watch/pool').install();
   };
   const findsStalls = addon.watchLoop(threadId, OWN_FOLDER, () => {
-    watchPool();
+    onRecording();
     mapPlaces();
   });
-  // A program that is not being recorded need not load the modules that this patches.
-  if (gate[0] !== 0) watchPool();
+  if (gate[0] !== 0) onRecording();
+  watchErrors();
   process.on('exit', mapPlaces);
   if (!isMainThread) excuseWaitsForWork();
 }

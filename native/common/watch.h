@@ -25,7 +25,8 @@ enum hitrace__watch_event {
   /* An exception or rejection that nothing caught. The id is the thrower's.
    * detail: UNHANDLED; ERROR: its type and message; TEXT: its `stack` */
   HITRACE__EVENT_UNCAUGHT = 45,
-  /* The process is about to exit. value: the status; fields: FRAMEs */
+  /* This thread is about to end the process, by exit, abort or running out of
+   * heap. value: the exit status, or 0; fields: FRAMEs */
   HITRACE__EVENT_EXIT = 46,
 };
 
@@ -46,7 +47,8 @@ enum hitrace__watch_field {
    * hitrace__frame_place, then the script's name, or a NUL and one byte for
    * the script of that earlier frame, counting from 0. */
   HITRACE__FIELD_FRAME = 25,
-  /* A loaded ELF file. key: its build id; value: its path. */
+  /* A loaded ELF file. key: its build id, or else a hitrace__file_stamp;
+   * value: its path. */
   HITRACE__FIELD_MODULE = 26,
   /* A native frame. key: one byte, which counts the MODULEs before it from 0;
    * value: an address in that file, in up to 8 bytes. */

@@ -1,5 +1,5 @@
 // Starts the watching of a thread's event loop, and passes on what only JS
-// knows: source maps, and the work that Node gives to libuv's threads.
+// knows: source maps, Node's work for libuv's threads, and why it ends.
 #include <string>
 
 #include "addon/core/addon.h"
@@ -67,10 +67,31 @@ void LeavePool(const Napi::CallbackInfo &info) {
   Core().pool_leave(info[0].As<Napi::External<hitrace__pool_job>>().Data());
 }
 
+void WatchDeaths(const Napi::CallbackInfo & /*info*/) { Core().watch_deaths(); }
+
+// noteUncaught(error, stack, isUnhandled)
+void NoteUncaught(const Napi::CallbackInfo &info) {
+  char error[TextRoom(HITRACE__MAX_NAME_SIZE)];
+  char stack[TextRoom(HITRACE__MAX_MESSAGE_SIZE)];
+  Core().note_uncaught(ReadText(info.Env(), info[0], error, sizeof error),
+                       ReadText(info.Env(), info[1], stack, sizeof stack),
+                       info[2].As<Napi::Boolean>());
+}
+
+// noteCaller(ownFolder, status)
+void NoteCaller(const Napi::CallbackInfo &info) {
+  const std::string folder = info[0].As<Napi::String>();
+  Core().note_caller(static_cast<napi_env>(info.Env()), folder.c_str(),
+                     info[1].As<Napi::Number>().Int32Value());
+}
+
 const Part part([](Napi::Env env, Napi::Object exports) {
   exports.Set("watchLoop", Napi::Function::New<WatchLoop>(env));
   exports.Set("enterPool", Napi::Function::New<EnterPool>(env));
   exports.Set("leavePool", Napi::Function::New<LeavePool>(env));
+  exports.Set("watchDeaths", Napi::Function::New<WatchDeaths>(env));
+  exports.Set("noteUncaught", Napi::Function::New<NoteUncaught>(env));
+  exports.Set("noteCaller", Napi::Function::New<NoteCaller>(env));
   exports.Set("setIdle", Napi::Function::New<SetIdle>(env));
   exports.Set("nextPlace", Napi::Function::New<NextPlace>(env));
   exports.Set("recordPlace", Napi::Function::New<RecordPlace>(env));

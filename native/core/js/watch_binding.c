@@ -5,6 +5,7 @@
 #include "core/base/gate.h"
 #include "core/base/warn.h"
 #include "core/napi/imports.h"
+#include "core/watch/death/death.h"
 #include "core/watch/loop.h"
 #include "core/watch/pool.h"
 #include "core/watch/runtime.h"
@@ -61,6 +62,16 @@ static struct hitrace__pool_job *pool_enter(struct hitrace__text name,
   return hitrace__pool_enter(name, (enum hitrace__pool_work)work);
 }
 
+static void note_caller(void *env, const char *own_folder, int status) {
+  hitrace__runtime_find();
+  const struct hitrace__js_thread thread = {
+      .env = env,
+      .isolate = hitrace__runtime.has_stacks ? hitrace__runtime.current_isolate()
+                                             : NULL,
+      .own_folder = hitrace__text_of(own_folder)};
+  hitrace__deaths_note_caller(&thread, status);
+}
+
 const struct hitrace__watch_binding hitrace__watch_table = {
     .start = start,
     .stop = hitrace__watch_stop,
@@ -69,4 +80,7 @@ const struct hitrace__watch_binding hitrace__watch_table = {
     .record_place = record_place,
     .pool_enter = pool_enter,
     .pool_leave = hitrace__pool_leave,
+    .watch_deaths = hitrace__deaths_watch_js,
+    .note_uncaught = hitrace__deaths_note_uncaught,
+    .note_caller = note_caller,
 };

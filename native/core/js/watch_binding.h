@@ -25,6 +25,11 @@ struct hitrace__watch_binding {
   /* See core/watch/pool.h. `work` is a hitrace__pool_work. */
   struct hitrace__pool_job *(*pool_enter)(struct hitrace__text name, int work);
   void (*pool_leave)(struct hitrace__pool_job *job);
+  /* See core/watch/death/death.h. */
+  void (*watch_deaths)(void);
+  void (*note_uncaught)(struct hitrace__text error, struct hitrace__text stack,
+                        bool is_unhandled);
+  void (*note_caller)(void *env, const char *own_folder, int status);
 };
 extern const struct hitrace__watch_binding hitrace__watch_table;
 

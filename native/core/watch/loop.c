@@ -194,3 +194,18 @@ bool hitrace__loop_end_turn(struct hitrace__loop *loop, uint64_t turn,
   if (has_stalled && held != NULL) hitrace__places_note(&loop->places, held);
   return end.away_ns - away_before_ns < (now_ns - turn) / 10;
 }
+
+void hitrace__loop_last_words(void) {
+  const struct hitrace__loop *loop = hitrace__this_loop;
+  if (loop == NULL) return;
+  const hitrace_context context = hitrace__peek(loop->thread);
+  hitrace__lock(&hitrace__watch_lock);
+  const struct hitrace__js_stack *stack = hitrace__hold_stack(&loop->hold);
+  if (loop->turn == loop->busy_since_ns && stack != NULL &&
+      loop->hold.context.id.chainId == context.id.chainId) {
+    hitrace__record_with_stack(
+        (struct hitrace__event){.type = HITRACE__EVENT_EXIT, .context = &context},
+        stack);
+  }
+  hitrace__unlock(&hitrace__watch_lock);
+}

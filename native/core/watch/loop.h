@@ -65,4 +65,8 @@ uint64_t hitrace__loop_look(struct hitrace__loop *loop, uint64_t now_ns,
 bool hitrace__loop_end_turn(struct hitrace__loop *loop, uint64_t turn,
                             uint64_t now_ns, bool is_last);
 
+/* For a thread that is dying in mid-turn: records the function that it was last
+ * seen in as an EXIT, if that was in the same turn and chain. */
+void hitrace__loop_last_words(void);
+
 #endif

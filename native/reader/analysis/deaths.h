@@ -48,7 +48,8 @@ struct hitrace__deaths {
   struct hitrace__stacks *stacks;
   /* Of hitrace__death, the earliest first, after `finish`. */
   struct hitrace__array list;
-  struct hitrace__map evidence;
+  struct hitrace__array evidence; /* by source */
+  struct hitrace__death latest;
   bool failed; /* out of memory */
 };
 
@@ -62,6 +63,12 @@ void hitrace__deaths_take(struct hitrace__deaths *deaths,
 void hitrace__deaths_finish(struct hitrace__deaths *deaths,
                             const struct hitrace__reader *reader);
 
+/* For a NO_END event, in mid-read: the death that this slice's request caused,
+ * or NULL. It lacks `request`, `slice` and `waiting`, and is good until the next
+ * call. */
+const struct hitrace__death *hitrace__death_by(
+    struct hitrace__deaths *deaths, const struct hitrace__event *no_end);
+
 /* Writes what happened, as in "ran out of heap" or "died of SIGSEGV". That can
  * hold recorded text: escape it. */
 void hitrace__put_death(struct hitrace__output *out,
@@ -70,7 +77,8 @@ void hitrace__put_death(struct hitrace__output *out,
 void hitrace__json_death(struct hitrace__output *out,
                          const struct hitrace__death *death);
 
-/* Notes what waitpid() said of `pid` in its latest file in `dir`, if any. */
+/* Notes what waitpid() said of `pid` in its latest file in `dir`. Call it from
+ * the process that started `pid`. */
 void hitrace__note_wait_status(const char *dir, uint32_t pid, int status);
 
 #endif

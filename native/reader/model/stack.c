@@ -25,7 +25,7 @@ void hitrace__stacks_free(struct hitrace__stacks *stacks) {
   hitrace__stacks_init(stacks);
 }
 
-static bool is_full(const struct hitrace__stacks *stacks) {
+bool hitrace__stacks_are_full(const struct hitrace__stacks *stacks) {
   return stacks->bytes + stacks->texts.bytes > HITRACE__MAX_STACK_BYTES;
 }
 
@@ -104,7 +104,7 @@ void hitrace__stacks_take(struct hitrace__stacks *stacks,
   struct hitrace__frame_walk walk = {.rest = event->fields};
   struct hitrace__js_frame generated;
   struct hitrace__js_frame original;
-  while (!is_full(stacks) && hitrace__next_js_frame(&walk, &generated) &&
+  while (!hitrace__stacks_are_full(stacks) && hitrace__next_js_frame(&walk, &generated) &&
          hitrace__next_js_frame(&walk, &original)) {
     struct hitrace__place *place =
         find_place(stacks, event->source->process, &generated);
@@ -127,7 +127,7 @@ const struct hitrace__stack *hitrace__stack_make(
   }
   struct hitrace__stack **known = hitrace__map_get(&stacks->known, key.a, key.b);
   if (known != NULL) return *known;
-  if (is_full(stacks)) return NULL;
+  if (hitrace__stacks_are_full(stacks)) return NULL;
 
   struct hitrace__frame kept[HITRACE__MAX_FRAMES];
   for (size_t at = 0; at < count; at++) {
@@ -155,6 +155,31 @@ const struct hitrace__stack *hitrace__stack_of(
   return hitrace__stack_make(stacks, event->source->process, frames, count);
 }
 
+static struct hitrace__text base_name(struct hitrace__text file) {
+  const char *slash =
+      file.size != 0 ? memrchr(file.data, '/', file.size) : NULL;
+  if (slash == NULL) return file;
+  return hitrace__text_at(slash + 1, (size_t)(file.data + file.size - slash - 1));
+}
+
+enum hitrace__origin hitrace__place_origin(const struct hitrace__place *place) {
+  static const char *const system_files[] = {
+      "ld-",      "libc.",       "libc-",        "libpthread", "libm.",
+      "libgcc_s", "libstdc++.",  "libc++",       "libasan",    "libnode.",
+      "libuv.",   "libhitrace.", "hitrace.node", "linux-vdso"};
+  if (place->line != 0) return hitrace__origin_of(place->file);
+  const struct hitrace__text name = base_name(place->file);
+  /* One of V8's own functions has no path either. */
+  bool is_system = name.size == place->file.size ||
+                   hitrace__text_equal(name, hitrace__text_of("node"));
+  for (size_t at = 0; at < sizeof system_files / sizeof *system_files; at++) {
+    const size_t size = strlen(system_files[at]);
+    is_system |=
+        name.size >= size && memcmp(name.data, system_files[at], size) == 0;
+  }
+  return is_system ? HITRACE__ORIGIN_RUNTIME : hitrace__origin_of(place->file);
+}
+
 const struct hitrace__frame *hitrace__culprit(
     const struct hitrace__stack *stack) {
   if (stack == NULL) return NULL;
@@ -162,11 +187,8 @@ const struct hitrace__frame *hitrace__culprit(
   enum hitrace__origin highest = HITRACE__ORIGIN_RUNTIME;
   for (uint32_t at = 0; at < stack->count && highest != HITRACE__ORIGIN_APP;
        at++) {
-    const struct hitrace__place *place = stack->frames[at].place;
-    /* A native frame that has no line is of a system library. */
     const enum hitrace__origin origin =
-        place->line != 0 ? hitrace__origin_of(place->file)
-                         : HITRACE__ORIGIN_RUNTIME;
+        hitrace__place_origin(stack->frames[at].place);
     if (origin > highest) {
       highest = origin;
       best = &stack->frames[at];
@@ -180,12 +202,10 @@ void hitrace__put_frame(struct hitrace__output *out,
   hitrace__put_bytes(out, frame->function.data, frame->function.size);
   const struct hitrace__text file = frame->place->file;
   if (file.size == 0) return;
-  const char *slash = hitrace__origin_of(file) != HITRACE__ORIGIN_RUNTIME
-                          ? memrchr(file.data, '/', file.size)
-                          : NULL;
-  const char *name = slash != NULL ? slash + 1 : file.data;
+  const bool is_nodes = hitrace__origin_of(file) == HITRACE__ORIGIN_RUNTIME;
+  const struct hitrace__text name = is_nodes ? file : base_name(file);
   hitrace__put(out, " (");
-  hitrace__put_bytes(out, name, (size_t)(file.data + file.size - name));
+  hitrace__put_bytes(out, name.data, name.size);
   if (frame->place->line != 0) {
     hitrace__put_char(out, ':');
     hitrace__put_uint(out, frame->place->line);

@@ -40,6 +40,8 @@ struct hitrace__stacks {
 void hitrace__stacks_init(struct hitrace__stacks *stacks);
 void hitrace__stacks_free(struct hitrace__stacks *stacks);
 
+bool hitrace__stacks_are_full(const struct hitrace__stacks *stacks);
+
 /* Give it every event: some say where a source map puts earlier frames. */
 void hitrace__stacks_take(struct hitrace__stacks *stacks,
                           const struct hitrace__event *event);
@@ -56,6 +58,9 @@ struct hitrace__text hitrace__stacks_keep(struct hitrace__stacks *stacks,
 const struct hitrace__stack *hitrace__stack_make(
     struct hitrace__stacks *stacks, const struct hitrace__process *process,
     const struct hitrace__js_frame *frames, size_t count);
+
+/* A place with no line is a binary, which can be the system's or Node's. */
+enum hitrace__origin hitrace__place_origin(const struct hitrace__place *place);
 
 /* The frame that a stack is named after: the innermost that is the app's own,
  * else the innermost of a library, else the innermost. NULL for NULL. */
