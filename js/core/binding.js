@@ -21,10 +21,11 @@ function load() {
     return { addon };
   } catch (thrown) {
     const error = /** @type {Error & { code?: string }} */ (thrown);
+    const { warnOnce } = require('../support/warn');
     if (error.code === 'ERR_HITRACE_VERSION_CONFLICT') {
-      require('../support/warn').warnOnce(error.code, `${error.message}; this copy will not trace`);
-    } else if (error.code !== 'ERR_HITRACE_UNSUPPORTED') {
-      throw error;
+      warnOnce(error.code, `${error.message}; this copy will not trace`);
+    } else if (error.code !== 'ERR_HITRACE_UNSUPPORTED' && require('../support/threads').isMainThread) {
+      warnOnce('binding', `${error.message}; the program runs untraced`);
     }
     return { addon: require('./inert-addon'), unavailable: error };
   }

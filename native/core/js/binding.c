@@ -11,6 +11,7 @@
 #include "core/js/watch_binding.h"
 #include "core/log/log_binding.h"
 #include "core/napi/napi_binding.h"
+#include "core/query/redact.h"
 
 static const struct {
   const char *name;
@@ -22,6 +23,7 @@ static const struct {
     {"frames", &hitrace__frames_table},
     {"log", &hitrace__log_table},
     {"napi", &hitrace__napi_table},
+    {"query", &hitrace__query_table},
     {"tracestate", &hitrace__tracestate_table},
     {"values", &hitrace__values_table},
     {"watch", &hitrace__watch_table},
