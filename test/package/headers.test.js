@@ -22,7 +22,7 @@ function compileEach(compiler, language, standard) {
     const usesLibuv = fs.readFileSync(path.join(include, header), 'utf8').includes('<uv.h>');
     const options = [`-std=${standard}`, ...FLAGS, ...(usesLibuv ? ['-D_GNU_SOURCE'] : [])];
     const input = `#include <${header}>\n#include <${header}>\nint main(void) { return 0; }\n`;
-    for (const mode of ['-UHITRACE_OPTIONAL']) {
+    for (const mode of ['-UHITRACE_OPTIONAL', '-DHITRACE_OPTIONAL']) {
       run(compiler, [...options, mode, '-x', language, '-'], { input });
     }
   }
