@@ -30,6 +30,17 @@ static inline void trace_pair(void) {
   __asm__ volatile("" : : "r"(hitrace__ticks()));
   __asm__ volatile("" : : "r"(hitrace__ticks()));
 }
+#elif defined(WITH_BRANCH)
+static volatile int is_on;
+
+static inline void trace_pair(void) {
+  if (is_on) abort();
+}
+#elif defined(WITH_SCOPE)
+#define WITH_HITRACE
+#include <hitrace/macros.h>
+
+static inline void trace_pair(void) { HITRACE_SCOPE("load user"); }
 #else
 #define WITH_HITRACE
 #include <hitrace/trace.h>

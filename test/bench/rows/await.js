@@ -48,10 +48,8 @@ module.exports = [
       },
     },
     targets: [
-      storageUsesHooks
-        ? ratioOf('in a chain', 'AsyncLocalStorage', 1.5)
-        : ratioOf('in a chain', 'bare', 2.5),
-      ratioOf('no chain', 'in a chain', 1),
+      ratioOf('in a chain', 'AsyncLocalStorage', storageUsesHooks ? 1.5 : 1.2),
+      storageUsesHooks ? ratioOf('no chain', 'in a chain', 1) : ratioOf('no chain', 'bare', 1.05),
       // The same code runs on both sides, so this allows only for noise.
       ratioOf('hitrace/meter', 'bare', 1.05),
     ],

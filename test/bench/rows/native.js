@@ -41,9 +41,9 @@ function runIsolated(commands, args, env) {
   return run('unshare', [...unshare, 'sh', '-c', setUp, commands, ...args], env);
 }
 
-function timeHitrace({ dir, scale }, threads, mode = 'full') {
+function timeHitrace({ dir, scale }, threads, mode = 'full', flags = []) {
   const env = { HITRACE_DIR: dir, HITRACE_MODE: mode };
-  const { ns } = JSON.parse(run(build([]), [threads, pairCount(scale)], env));
+  const { ns } = JSON.parse(run(build(flags), [threads, pairCount(scale)], env));
   const [{ events, overwritten, dropped }] = require('../../..').readRecording(dir).processes;
   assert.deepEqual([events + overwritten, dropped], [threads * eventCount(scale), 0]);
   return ns;
@@ -51,6 +51,12 @@ function timeHitrace({ dir, scale }, threads, mode = 'full') {
 
 const timeCounter = ({ scale }, threads) =>
   JSON.parse(run(build(['-DWITH_COUNTER']), [threads, pairCount(scale)])).ns;
+
+const SCOPE = ['-DWITH_SCOPE'];
+
+/** Loops this small are at the mercy of their alignment, so all get the same. */
+const timeIdle = ({ scale }, flags) =>
+  JSON.parse(run(build([...flags, '-falign-loops=64']), [1, 100 * pairCount(scale)])).ns;
 
 function timeLttng({ dir, scale }) {
   const hasHeaders = spawnSync('pkg-config', ['--exists', 'lttng-ust']).status === 0;
@@ -95,6 +101,8 @@ function timeTracy({ scale }, canListen) {
   return ns;
 }
 
+const ratioOf = (a, b, goal) => ({ of: `${a} / ${b}`, ratio: (m) => m[a] / m[b], ...goal });
+
 module.exports = [
   {
     name: 'c-marker',
@@ -129,5 +137,36 @@ module.exports = [
         atMost: 1.15,
       },
     ],
+  },
+  {
+    name: 'c-scope',
+    title: 'HITRACE_SCOPE with a literal name, recording, in a chain',
+    unit: 'ns',
+    rounds: 3,
+    sides: {
+      hitrace: (context) => timeHitrace(context, 1, 'full', SCOPE),
+      'hitrace, ring': (context) => timeHitrace(context, 1, 'ring', SCOPE),
+      'hitrace, ring, two threads': (context) => timeHitrace(context, 2, 'ring', SCOPE),
+      'two counter reads': (context) => timeCounter(context, 1),
+      'Tracy, discarding': (context) => timeTracy(context, false),
+    },
+    targets: [
+      ratioOf('hitrace', 'two counter reads', { atMost: 1.3 }),
+      ratioOf('Tracy, discarding', 'hitrace', { atLeast: 2 }),
+      ratioOf('hitrace, ring, two threads', 'hitrace, ring', { atMost: 1.1 }),
+    ],
+  },
+  {
+    name: 'c-scope-off',
+    title: 'HITRACE_SCOPE, not recording',
+    unit: 'ns',
+    sides: {
+      linked: (context) => timeIdle(context, SCOPE),
+      optional: (context) => timeIdle(context, [...SCOPE, '-DHITRACE_OPTIONAL']),
+      'a load and a branch': (context) => timeIdle(context, ['-DWITH_BRANCH']),
+    },
+    targets: ['linked', 'optional'].map((side) =>
+      ratioOf(side, 'a load and a branch', { atMost: 2 }),
+    ),
   },
 ];
