@@ -15,6 +15,7 @@ const NUMBER = 20;
 const OPERAND = 22;
 const TURN = 30;
 const REQUEST_LASTS = 31;
+const IS_JS_CALLING = 32;
 
 const SPAN_DUE = 1;
 const UNRECORDED = 2;
@@ -48,6 +49,7 @@ module.exports = {
   OPERAND,
   TURN,
   REQUEST_LASTS,
+  IS_JS_CALLING,
   SPAN_DUE,
   UNRECORDED,
   CHANGED,

@@ -3,7 +3,7 @@
 // For runtimes that refuse external ArrayBuffers, such as Electron: objects that
 // act like the typed arrays of shared.js, at a native call for each access.
 
-const WORD_COUNT = 32;
+const WORD_COUNT = 33;
 
 /**
  * @param {any} addon

@@ -7,13 +7,16 @@
 // context is the own span of the callback whose turn it holds, and the parent's for any other.
 
 const { addon } = require('../../core/binding');
+const { enterCore, leaveCore, onChange } = require('../../core/calls');
 const shared = require('../../core/shared');
 const { NONE, applyEnds, readContext, withoutChain } = require('../context');
 const { contextOfAddonCallback, isOfAddon, noteAddonResource } = require('./addon-resources');
 const { KEY, probeFrames } = require('./probe');
 const { contextOfCallback, hookResources } = require('./resources');
 
-const { words, CURRENT, OPERAND, STATE, TURN, SPAN_DUE, UNRECORDED, CHANGED, HAS_ENDED } = shared;
+const { words, CURRENT, IS_JS_CALLING, OPERAND, STATE, TURN } = shared;
+const { SPAN_DUE, UNRECORDED, CHANGED, HAS_ENDED } = shared;
+const { lookAtFrame } = addon;
 
 /** @typedef {import('../context').Context} Context */
 /** @typedef {import('./probe').Frame} Frame */
@@ -44,6 +47,8 @@ function invalidate() {
   const state = words[STATE];
   if ((state & HAS_ENDED) !== 0) applyEnds(carried());
   words[STATE] = UNRECORDED;
+  // A stack overflow can have come between enterCore and leaveCore.
+  words[IS_JS_CALLING] = 0;
 }
 
 /** @param {number} turn */
@@ -144,14 +149,16 @@ function adopt() {
   const context = readContext(words, CURRENT, relative);
   set(context);
   if (isDue) context.turn = 0;
-  return context;
+}
+
+/** A change that C could not push may be of an earlier callback, and a pull then drops it. */
+function adoptIfFresh() {
+  addon.refreshFrame();
+  if ((words[STATE] & CHANGED) !== 0) adopt();
 }
 
 function capture() {
-  if ((words[STATE] & CHANGED) !== 0) {
-    addon.refreshFrame();
-    if ((words[STATE] & CHANGED) !== 0) adopt();
-  }
+  if ((words[STATE] & CHANGED) !== 0) adoptIfFresh();
   const context = carried();
   return context.lifetime?.hasEnded === 1 ? withoutChain(context) : context;
 }
@@ -159,8 +166,10 @@ function capture() {
 function look() {
   const context = capture();
   if ((context.callbackState & SPAN_DUE) === 0 || context.turn === words[TURN]) return context;
-  addon.lookAtFrame();
-  return adopt();
+  enterCore();
+  lookAtFrame();
+  leaveCore();
+  return capture();
 }
 
 /**
@@ -230,6 +239,7 @@ function start() {
   const found = probeFrames(adopt);
   if (found === undefined) return undefined;
   Frame = found;
+  onChange(adoptIfFresh, adopt);
   return mechanism;
 }
 

@@ -37,6 +37,8 @@ struct hitrace__shared {
   int32_t turn;
   /* Whether a request that is not over registered the running callback. */
   int32_t request_lasts;
+  /* JS has made this call, and takes up any change of `current` after it. */
+  int32_t is_js_calling;
 };
 
 #endif

@@ -102,7 +102,7 @@ void hitrace__pull_frame(struct hitrace__thread *self) {
 void hitrace__push_id(struct hitrace__thread *self) {
   struct hitrace__frames *frames = self->frames;
   struct hitrace__shared *shared = &self->shared;
-  if (frames == NULL || frames->is_js_adopting) return;
+  if (frames == NULL || frames->is_js_adopting || shared->is_js_calling) return;
   if (is_same(&shared->current, &frames->pulled) &&
       frames->was_due == ((shared->state & HITRACE__SPAN_DUE) != 0)) {
     shared->state &= ~(uint32_t)HITRACE__CHANGED;
@@ -124,8 +124,7 @@ void hitrace__push_id(struct hitrace__thread *self) {
 
 void hitrace__push_span(struct hitrace__thread *self) {
   const struct hitrace__frames *frames = self->frames;
-  if (frames != NULL && !frames->is_js_adopting &&
-      hitrace__v8_is_in_addon_call(&frames->layout)) {
+  if (frames != NULL && hitrace__v8_is_in_addon_call(&frames->layout)) {
     hitrace__push_id(self);
   }
 }
@@ -211,15 +210,6 @@ void hitrace__frames_detach(void) {
 void hitrace__frames_set_root(void) {
   struct hitrace__thread *self = hitrace__self();
   if (self->frames != NULL) self->frames->root = self->shared.operand;
-}
-
-void hitrace__frames_look(
-    const hitrace_context *(*look)(struct hitrace__thread *self)) {
-  struct hitrace__thread *self = hitrace__self();
-  if (self->frames == NULL) return;
-  self->frames->is_js_adopting = true;
-  look(self);
-  self->frames->is_js_adopting = false;
 }
 
 void hitrace__frames_refresh(void) {

@@ -38,9 +38,6 @@ void hitrace__frames_detach(void);
 
 /* `operand` becomes the context of a frame that has none. */
 void hitrace__frames_set_root(void);
-/* For JS, which takes up the change itself: calls `look` and pushes nothing. */
-void hitrace__frames_look(
-    const hitrace_context *(*look)(struct hitrace__thread *self));
 /* For JS, when it finds a change that could not be pushed. */
 void hitrace__frames_refresh(void);
 

@@ -3,7 +3,7 @@
 #include "core/capture/recorder.h"
 #include "core/event/current.h"
 
-static void look(void) { hitrace__frames_look(hitrace__current); }
+static void look(void) { hitrace__current(hitrace__self()); }
 
 static void note_mechanism(void) {
   hitrace__recorder_set_context(hitrace__self()->frames ? "v8" : "hooks");
