@@ -44,6 +44,10 @@ function own(emitter, owner) {
   if (ownerOf(emitter) === undefined) new OwnerStamp(emitter, owner);
 }
 
+/** @param {unknown} type Every request has these, and no owner needs them. */
+const isRoutine = (type) =>
+  type === 'resume' || type === 'prefinish' || type === 'socket' || type === 'readable';
+
 /** @type {WeakSet<object>} */
 const routed = new WeakSet();
 
@@ -58,18 +62,18 @@ function routeEvents(prototype) {
     prototype,
     'emit',
     (base) =>
-      function emit(...args) {
-        const owner = ownerOf(this);
-        if (owner === undefined) return Reflect.apply(base.emit, this, args);
+      function emit(type) {
+        // Most events have no listener. An unheard error still goes to errorMonitor or a domain.
+        const isUnheard = this._events?.[type] === undefined && type !== 'error';
+        const owner = isUnheard && isRoutine(type) ? undefined : ownerOf(this);
+        if (owner === undefined) return Reflect.apply(base.emit, this, arguments);
         try {
-          owner.observe(this, args[0], args[1], args[2]);
+          owner.observe(this, type, arguments[1], arguments[2]);
         } catch (error) {
           warnOfFault(error);
         }
-        // Most events have no listener. An unheard error still goes to errorMonitor or a domain.
-        const isUnheard = this._events?.[args[0]] === undefined && args[0] !== 'error';
-        if (isUnheard) return Reflect.apply(base.emit, this, args);
-        return callUnder(owner.context, base.emit, this, args);
+        if (isUnheard) return Reflect.apply(base.emit, this, arguments);
+        return callUnder(owner.context, base.emit, this, arguments);
       },
   );
   return true;

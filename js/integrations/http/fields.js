@@ -53,9 +53,10 @@ function causeOf(error) {
  */
 function requestFields(method, scheme, path) {
   const isKnown = METHODS.has(method);
+  const known = isKnown ? method : '_OTHER';
+  const shownPath = recordsPaths ? path : undefined;
   /** @type {Fields} */
-  const fields = ['http.request.method', isKnown ? method : '_OTHER', 'url.scheme', scheme];
-  if (recordsPaths) fields.push('url.path', path);
+  const fields = ['http.request.method', known, 'url.scheme', scheme, 'url.path', shownPath];
   if (!isKnown) fields.push('http.request.method_original', method);
   return fields;
 }
