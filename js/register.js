@@ -16,6 +16,7 @@ const INTEGRATIONS = [
   'http/server',
   'libraries',
   'otel',
+  'watch',
   'workers',
 ];
 
@@ -46,7 +47,7 @@ function installAll() {
   install('preloads');
   install('pm2');
   if (require('./core/binding').unavailable !== undefined) return;
-  require('./context/hooks');
+  require('./context/current').followCallbacks();
   INTEGRATIONS.forEach(install);
 }
 

@@ -50,8 +50,8 @@ function planJobs(files, fix) {
   const sources = matching(/\.(c|cc|cpp|h|hpp)$/);
   const jobs = [[process.execPath, 'test/layers.js']];
 
-  if (matching(/^js\/(?!view\/page\/).*[jt]s$/).length) jobs.push(tsc('tsconfig.json'));
-  if (matching(/^js\/view\/page\/.*[jt]s$/).length) jobs.push(tsc('tsconfig.page.json'));
+  if (matching(/^js\/(?!tools\/view\/page\/).*[jt]s$/).length) jobs.push(tsc('tsconfig.json'));
+  if (matching(/^js\/tools\/view\/page\/.*[jt]s$/).length) jobs.push(tsc('tsconfig.page.json'));
   if (scripts.length) {
     const options = ['-c', '.config/eslint.config.js', ...(fix ? ['--fix'] : [])];
     jobs.push([...npmTool('eslint/bin/eslint.js'), ...options, ...scripts]);

@@ -3,6 +3,7 @@
 // hilog. A line below the level costs one load and a branch.
 
 const { addon, unavailable } = require('../core/binding');
+const { enterCore, leaveCore } = require('../core/calls');
 const { fillIn } = require('./hilog-format');
 const { numberOfName } = require('../core/names');
 const { perThread } = require('../support/per-thread');
@@ -84,8 +85,10 @@ function send(request, tag, message) {
   const numbered = numberOfName(tag);
   words[REQUEST] = request;
   words[NAME] = numbered;
+  enterCore();
   if (numbered !== 0) printLog(message);
   else printLog(message, tag);
+  leaveCore();
 }
 
 /**
