@@ -7,11 +7,13 @@
 #include "core/napi/napi_wrappers.h"
 #include "core/napi/queues.h"
 #include "core/trace/handover.h"
+#include "core/watch/pool.h"
 
 struct work {
   struct hitrace__address_entry entry; /* by Node's handle */
   /* Has the creator's context until it is first queued. */
   struct hitrace__job job;
+  struct hitrace__pool_job *in_pool;
   hitrace__napi_execute *execute;
   hitrace__napi_complete *complete;
   void *data;
@@ -25,9 +27,11 @@ static struct hitrace__address_table works = HITRACE__ADDRESS_TABLE_INIT;
 static void execute_work(void *env, void *state) {
   struct work *work = state;
   struct hitrace__thread *self = hitrace__self();
+  struct hitrace__pool_job *in_pool = work->in_pool;
   const struct hitrace__scope scope = hitrace__job_start(self, &work->job);
   work->execute(env, work->data);
   hitrace__scope_leave(self, &scope);
+  hitrace__pool_leave(in_pool);
 }
 
 static void complete_work(void *env, int status, void *state) {
@@ -61,6 +65,7 @@ static struct work *new_work(void *env, void *resource_name,
   hitrace__job_init(&work->job, name, work->name_room);
   work->job.handover.context = hitrace__queue_submitter(env);
   work->execute = execute;
+  work->in_pool = NULL;
   work->was_queued = false;
   return work;
 }
@@ -89,6 +94,13 @@ int hitrace__create_async_work(void *env, void *resource, void *name,
   return status;
 }
 
+/* For work that will not run after all. */
+static void leave_pool(struct hitrace__thread *self, struct work *work) {
+  hitrace__job_cancel(self, &work->job);
+  hitrace__pool_leave(work->in_pool);
+  work->in_pool = NULL;
+}
+
 int hitrace__queue_async_work(void *env, void *handle) {
   struct work *work = hitrace__address_find(&works, handle);
   if (work == NULL) return hitrace__napi.queue_async_work(env, handle);
@@ -99,10 +111,11 @@ int hitrace__queue_async_work(void *env, void *handle) {
                                         ? hitrace__queue_submitter(env)
                                         : work->job.handover.context;
   hitrace__job_submit(self, &work->job, &submitter);
+  work->in_pool = hitrace__pool_enter_job(self, &work->job);
   work->was_queued = true;
   const int status = hitrace__napi.queue_async_work(env, handle);
   if (status != HITRACE__NAPI_OK) {
-    hitrace__job_cancel(self, &work->job);
+    leave_pool(self, work);
   } else if (work->complete != NULL) {
     hitrace__queue_add(env, &submitter);
   }
@@ -113,7 +126,7 @@ int hitrace__cancel_async_work(void *env, void *handle) {
   const int status = hitrace__napi.cancel_async_work(env, handle);
   if (status != HITRACE__NAPI_OK) return status;
   struct work *work = hitrace__address_find(&works, handle);
-  if (work != NULL) hitrace__job_cancel(hitrace__self(), &work->job);
+  if (work != NULL) leave_pool(hitrace__self(), work);
   return status;
 }
 
