@@ -46,7 +46,7 @@ async function sameAsUntraced(program) {
  * A slice with no end is marked, and so is one that failed.
  */
 function outline(events, placeOf) {
-  const begins = events.filter(({ type }) => /begin/i.test(type));
+  const begins = events.filter(({ type, name }) => /begin/i.test(type) && !name.startsWith('GC: '));
   const ends = new Map(events.filter(({ type }) => /end$/i.test(type)).map((e) => [e.sliceId, e]));
   const linesUnder = (parent, indent) =>
     begins

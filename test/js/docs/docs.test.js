@@ -57,3 +57,12 @@ it('every link in the manual leads to a file, and to a heading there', () => {
   }
   assert.deepEqual(broken, []);
 });
+
+it('the index leads to every page of the manual', () => {
+  const index = read('docs/README.md');
+  const missing = fs
+    .readdirSync(path.join(root, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md') && name !== 'README.md')
+    .filter((name) => !index.includes(`](${name})`));
+  assert.deepEqual(missing, []);
+});
