@@ -100,6 +100,14 @@ module.exports = {
     ],
   },
   wire_id: { runs: 20000, maxSize: 32, seeds: () => [hex('0123456789abcde1 0000004000002001')] },
+  query: {
+    runs: 10000,
+    maxSize: 2000,
+    seeds: () => [
+      join([0], `with a as (select 1) select "a""b", $x$ $$ $x$, E'a' /* /* */ */ from s."t" -- x`),
+      join([1], 'insert into `a` values ("x\\"", 0x1f, 1.e-5) /*! 1 */ # c'),
+    ],
+  },
   log_format: {
     runs: 5000,
     maxSize: 5000,
