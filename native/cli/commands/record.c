@@ -12,6 +12,7 @@
 #include "cli/commands/record_summary.h"
 #include "cli/messages.h"
 #include "cli/selection.h"
+#include "reader/analysis/deaths.h"
 
 static const struct hitrace__option options[] = {
     {"output", 'o', "DIR",
@@ -96,7 +97,11 @@ int hitrace__run_record(struct hitrace__call *call,
     error = hitrace__run_child(call->words, environment.entries, &run->fate);
   }
   hitrace__environment_free(&environment);
-  if (error == 0) return 0;
+  if (error == 0) {
+    hitrace__note_wait_status(run->dir, (uint32_t)run->fate.pid,
+                              run->fate.status);
+    return 0;
+  }
   if (run->is_new) (void)rmdir(run->dir);
   return hitrace__fail("cannot run %s: %s", call->words[0],
                        hitrace__cause_of(error).text);

@@ -75,6 +75,7 @@ int hitrace__make_environment(struct hitrace__environment *environment,
   }
   if (hitrace__value_of(call, "profile") != NULL)
     set(environment, "HITRACE_PROFILE", "1");
+  set_default(environment, "HITRACE_CRASH", "on");
   const char *preload = call->installation->preload;
   if (preload != NULL) add_preload(environment, preload);
 

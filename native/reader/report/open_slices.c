@@ -4,7 +4,7 @@
 
 #include "reader/report/kept.h"
 
-enum { URGENCY_SHIFT = 62 };
+enum { URGENCY_SHIFT = 61, CULPRIT_URGENCY = 4 };
 
 /* How much of an open slice its children have covered. */
 struct cover {
@@ -98,24 +98,31 @@ static uint64_t urgency_of(struct hitrace__open_slices *open,
 }
 
 static void list_unfinished(struct hitrace__open_slices *open,
-                            const struct hitrace__event *end) {
+                            const struct hitrace__event *end, bool is_culprit) {
   const struct hitrace__slice *slice = end->slice;
   struct cover *parent =
       hitrace__map_get(&open->covers, slice->begin.parent_id, 0);
   if (parent != NULL) parent->has_unfinished_child = true;
-  const uint64_t rank = urgency_of(open, slice) << URGENCY_SHIFT |
-                        hitrace__elapsed(slice->begin.time_ns, slice->end_ns);
+  /* Of those that caused a death the innermost comes first, and of the others
+   * the oldest. */
+  const uint64_t most = (UINT64_C(1) << URGENCY_SHIFT) - 1;
+  const uint64_t age_ns =
+      hitrace__elapsed(slice->begin.time_ns, slice->end_ns) & most;
+  const uint64_t rank =
+      is_culprit ? (uint64_t)CULPRIT_URGENCY << URGENCY_SHIFT | (most - age_ns)
+                 : urgency_of(open, slice) << URGENCY_SHIFT | age_ns;
   if (!hitrace__ranking_wants(&open->unfinished, rank)) return;
   hitrace__ranking_add(&open->unfinished, rank, hitrace__keep(end));
   open->failed |= open->unfinished.failed;
 }
 
 uint64_t hitrace__open_slices_close(struct hitrace__open_slices *open,
-                                    const struct hitrace__event *end) {
+                                    const struct hitrace__event *end,
+                                    bool is_culprit) {
   const struct hitrace__slice *slice = end->slice;
   const bool is_lost = slice->outcome == HITRACE__OUTCOME_END_LOST;
   if (!is_lost && slice->outcome != HITRACE__OUTCOME_ENDED) {
-    list_unfinished(open, end);
+    list_unfinished(open, end, is_culprit);
   }
   open->lost_ends += is_lost;
   const uint64_t self_ns = uncover(open, slice);

@@ -25,9 +25,10 @@ void hitrace__open_slices_add(struct hitrace__open_slices *open,
                               struct hitrace__slice *slice);
 
 /* Takes the event that closes a slice. Returns the slice's self time: the part
- * in which none of its children was open. */
+ * in which none of its children was open. A culprit is to blame for a death. */
 uint64_t hitrace__open_slices_close(struct hitrace__open_slices *open,
-                                    const struct hitrace__event *end);
+                                    const struct hitrace__event *end,
+                                    bool is_culprit);
 
 /* NULL if it is not in the list. */
 const struct hitrace__slice *hitrace__unfinished_slice(

@@ -63,6 +63,7 @@ struct hitrace__report *hitrace__report_new(
   hitrace__notable_init(&report->notable);
   hitrace__stacks_init(&report->stacks);
   hitrace__stalls_init(&report->stalls, &report->stacks);
+  hitrace__deaths_init(&report->deaths, &report->stacks);
   report->routes = hitrace__routes_new(compares_slowest);
   report->chains = hitrace__chains_new(&(struct hitrace__chains_options){
       .context = report, .done = take_chain, .stacks = &report->stacks});
@@ -77,6 +78,7 @@ void hitrace__report_free(struct hitrace__report *report) {
   hitrace__ranking_free(&report->failed);
   if (report->routes != NULL) hitrace__routes_free(report->routes);
   if (report->chains != NULL) hitrace__chains_free(report->chains);
+  hitrace__deaths_free(&report->deaths);
   hitrace__stalls_free(&report->stalls);
   hitrace__stacks_free(&report->stacks);
   hitrace__notable_free(&report->notable);
@@ -90,9 +92,13 @@ void hitrace__report_take(void *context, const struct hitrace__event *event) {
   hitrace__extent_take(&report->extent, event);
   hitrace__stacks_take(&report->stacks, event);
   hitrace__stalls_take(&report->stalls, event);
+  hitrace__deaths_take(&report->deaths, event);
   (void)hitrace__chains_take(report->chains, event);
   if (hitrace__closes_slice(event)) {
-    const uint64_t self_ns = hitrace__open_slices_close(&report->open, event);
+    const bool is_culprit = event->type == HITRACE__READ_NO_END &&
+                            hitrace__death_by(&report->deaths, event) != NULL;
+    const uint64_t self_ns =
+        hitrace__open_slices_close(&report->open, event, is_culprit);
     hitrace__notable_take(&report->notable, event, self_ns);
     if (event->slice->outcome == HITRACE__OUTCOME_ENDED) {
       hitrace__total_slice(&report->totals, event, self_ns);
@@ -107,6 +113,7 @@ void hitrace__report_take(void *context, const struct hitrace__event *event) {
 bool hitrace__report_finish(struct hitrace__report *report) {
   if (!hitrace__chains_finish(report->chains)) return false;
   hitrace__totals_finish(&report->totals);
+  hitrace__deaths_finish(&report->deaths, report->reader);
   hitrace__stalls_finish(&report->stalls);
   struct hitrace__stall *stall = report->stalls.list.items;
   for (size_t at = 0; at < report->stalls.list.count; at++, stall++) {

@@ -5,6 +5,18 @@
 #include "reader/report/json/totals_json.h"
 #include "reader/report/wording.h"
 
+static void put_deaths(struct hitrace__output *out,
+                       const struct hitrace__deaths *deaths) {
+  hitrace__json_open(out, "deaths", '[');
+  for (size_t at = 0; at < deaths->list.count; at++) {
+    hitrace__json_row(out);
+    hitrace__json_death(out,
+                        (const struct hitrace__death *)deaths->list.items + at);
+    hitrace__put_char(out, '}');
+  }
+  hitrace__put_char(out, ']');
+}
+
 /* Opens { count, list: [. */
 static void open_list(struct hitrace__output *out, const char *key,
                       uint64_t count) {
@@ -192,6 +204,7 @@ void hitrace__report_json(struct hitrace__output *out,
   hitrace__json_count(&json, "durationNs", hitrace__extent_ns(&report->extent));
   hitrace__json_count(&json, "events", report->extent.events);
   hitrace__json_count(&json, "processes", hitrace__count_processes(reader));
+  put_deaths(&json, &report->deaths);
   put_stalls(&json, report);
   hitrace__json_routes(&json, report->routes, report->compares_slowest);
   put_chains(&json, "slowest", report, &report->slowest);

@@ -7,7 +7,7 @@
 enum { CAUSES = 8, FRAMES = 4, TIME_WIDTH = 10, SHARE_WIDTH = 5 };
 enum { CAUSE_INDENT = TIME_WIDTH + SHARE_WIDTH + HITRACE__GAP };
 
-static void draw_header(const struct hitrace__places *places,
+static void draw_header(const struct hitrace__thread_keys *places,
                         const struct hitrace__chain *chain,
                         const struct hitrace__reader *reader) {
   struct hitrace__terminal *terminal = places->terminal;
@@ -112,13 +112,13 @@ void hitrace__draw_chain(struct hitrace__terminal *terminal,
                          const struct hitrace__chain *chain,
                          const struct hitrace__reader *reader, bool all,
                          const char *paths) {
-  struct hitrace__places places;
-  hitrace__find_places(&places, terminal, chain);
+  struct hitrace__thread_keys places;
+  hitrace__find_thread_keys(&places, terminal, chain);
   draw_header(&places, chain, reader);
   hitrace__draw_waterfall(&places, chain, all);
   draw_key(terminal, chain);
-  hitrace__draw_places(&places);
+  hitrace__draw_thread_keys(&places);
   draw_causes(terminal, chain, all);
   suggest_next(terminal, chain, paths);
-  hitrace__places_free(&places);
+  hitrace__thread_keys_free(&places);
 }

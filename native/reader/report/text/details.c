@@ -47,8 +47,9 @@ static bool starts_with(struct hitrace__text text, const char *start) {
  * ways. */
 static bool is_routine(struct hitrace__text key) {
   static const char *const namespaces[] = {
-      "http.", "url.",       "server.",     "client.",    "network.", "db.",
-      "rpc.",  "messaging.", "user_agent.", "error.type", "hitrace.", "code.",
+      "http.",    "url.",  "server.",    "client.",     "network.",
+      "db.",      "rpc.",  "messaging.", "user_agent.", "error.type",
+      "hitrace.", "code.", "process.",
   };
   if (starts_with(key, "db.query.text")) return false;
   for (size_t at = 0; at < sizeof namespaces / sizeof *namespaces; at++) {

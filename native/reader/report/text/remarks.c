@@ -60,23 +60,30 @@ static void remark_on_events(const struct hitrace__remarks *remarks,
           hitrace__counted(slice->dropped.links, "link", NULL).text));
 }
 
-/* The error and each of its causes keep their first frames. */
-static void remark_on_stack(const struct hitrace__remarks *remarks,
+/* The error and each of its causes keep their first frames. An error that
+ * fails one slice after another on its way out gets its stack once. */
+static void remark_on_stack(struct hitrace__remarks *remarks,
                             const struct hitrace__slice *slice) {
+  if (hitrace__text_equal(slice->stack, remarks->stack)) return;
   struct hitrace__terminal *terminal = remarks->terminal;
   const char *error = hitrace__shown(terminal, slice->error);
-  struct hitrace__text rest = slice->stack;
+  struct hitrace__text rest = remarks->stack = slice->stack;
   int frames = 0;
   for (const char *line;
        (line = hitrace__next_stack_line(terminal, &rest)) != NULL;) {
-    frames = strncmp(line, "at ", 3) == 0 ? frames + 1 : 0;
-    if (strcmp(line, error) == 0 || (frames > STACK_LINES && !remarks->whole))
+    const bool is_frame = strncmp(line, "at ", 3) == 0;
+    const bool is_ours =
+        is_frame && strstr(line, "/node_modules/hitrace/") != NULL;
+    frames = is_frame ? frames + !is_ours : 0;
+    if (strcmp(line, error) == 0 ||
+        (!remarks->whole && (is_ours || frames > STACK_LINES)))
       continue;
-    remark(remarks, HITRACE__DIM, hitrace__phrase(terminal, "  %s", line));
+    remark(remarks, HITRACE__DIM,
+           hitrace__phrase(terminal, "%s%s", is_frame ? "  " : "", line));
   }
 }
 
-void hitrace__remark_on(const struct hitrace__remarks *remarks,
+void hitrace__remark_on(struct hitrace__remarks *remarks,
                         const struct hitrace__event *event) {
   struct hitrace__terminal *terminal = remarks->terminal;
   const struct hitrace__slice *slice = event->slice;

@@ -11,9 +11,10 @@ struct hitrace__remarks {
   int64_t origin_ns; /* what the times of a slice's events count from */
   void (*draw)(void *context, enum hitrace__style style, const char *text);
   void *context;
+  struct hitrace__text stack; /* the latest that was drawn */
 };
 
-void hitrace__remark_on(const struct hitrace__remarks *remarks,
+void hitrace__remark_on(struct hitrace__remarks *remarks,
                         const struct hitrace__event *event);
 
 #endif

@@ -143,6 +143,8 @@ void hitrace__draw_report(struct hitrace__terminal *terminal,
       draw_losses,
   };
   const size_t limit = all ? HITRACE__ALL_ROWS : ROWS;
+  hitrace__draw_deaths(terminal, report, limit);
+  if (report->deaths.list.count != 0) hitrace__end_line(terminal);
   if (*filter != '\0')
     hitrace__paragraph(terminal, HITRACE__YELLOW, 0, "Only %s", filter);
   draw_overview(terminal, report);
@@ -162,6 +164,8 @@ void hitrace__draw_report(struct hitrace__terminal *terminal,
 void hitrace__draw_short_report(struct hitrace__terminal *terminal,
                                 const struct hitrace__report *report,
                                 const char *paths) {
+  if (report->deaths.list.count != 0) hitrace__end_line(terminal);
+  hitrace__draw_deaths(terminal, report, SHORT_ROWS);
   if (report->extent.events == 0) return;
   hitrace__draw_unfinished(terminal, report, SHORT_ROWS);
   hitrace__draw_stalls(terminal, report, SHORT_ROWS);

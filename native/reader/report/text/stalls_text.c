@@ -47,7 +47,7 @@ void hitrace__draw_stalls(struct hitrace__terminal *terminal,
   for (size_t at = 0; at < count; at++) {
     add_stalls(&table, (const struct hitrace__stall_group *)groups->items + at);
   }
-  hitrace__list_heading(terminal, "Stalls of the event loop", count,
-                        groups->count, "by function, most time first");
+  hitrace__list_heading(terminal, "Stalls of the event loop, by function",
+                        count, groups->count, "most time first");
   hitrace__draw_table(&table);
 }

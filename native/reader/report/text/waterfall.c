@@ -11,7 +11,7 @@ enum { TIME_WIDTH = 10, MAX_PLACE_WIDTH = 26, WIDE = 110, BRANCH_WIDTH = 2 };
 
 struct waterfall {
   struct hitrace__terminal *terminal;
-  const struct hitrace__places *places;
+  const struct hitrace__thread_keys *places;
   const struct hitrace__chain *chain;
   int key_width, place_width, name_width, bar_width;
   int room;           /* for the name and the bar together */
@@ -30,7 +30,7 @@ static const char *place_of(const struct waterfall *waterfall,
   const struct hitrace__thread *thread = hitrace__row_thread(row);
   const bool is_wide = waterfall->terminal->width >= WIDE;
   return hitrace__phrase(waterfall->terminal, "%-*s%s%s", waterfall->key_width,
-                         hitrace__place_key(waterfall->places, thread),
+                         hitrace__thread_key(waterfall->places, thread),
                          is_wide ? " " : "",
                          is_wide ? thread->process->label : "");
 }
@@ -47,7 +47,7 @@ static void measure(struct waterfall *waterfall) {
   waterfall->key_width = (int)strlen("ON");
   for (size_t at = 0; at < count; at++) {
     const char *key =
-        hitrace__place_key(waterfall->places, hitrace__row_thread(&rows[at]));
+        hitrace__thread_key(waterfall->places, hitrace__row_thread(&rows[at]));
     waterfall->key_width = larger(waterfall->key_width, (int)strlen(key));
   }
   for (size_t at = 0; at < count; at++) {
@@ -195,13 +195,16 @@ static void draw_titles(const struct waterfall *waterfall) {
   hitrace__end_line(terminal);
 }
 
-void hitrace__draw_waterfall(const struct hitrace__places *places,
+void hitrace__draw_waterfall(const struct hitrace__thread_keys *places,
                              const struct hitrace__chain *chain, bool whole) {
   struct hitrace__terminal *terminal = places->terminal;
   struct waterfall waterfall = {
       .terminal = terminal, .places = places, .chain = chain};
-  const struct hitrace__remarks remarks = {
-      terminal, whole, chain->summary->first_ns, draw_remark, &waterfall};
+  struct hitrace__remarks remarks = {.terminal = terminal,
+                                     .whole = whole,
+                                     .origin_ns = chain->summary->first_ns,
+                                     .draw = draw_remark,
+                                     .context = &waterfall};
   measure(&waterfall);
   waterfall.goes_on = calloc(waterfall.max_depth + 1, sizeof(bool));
   terminal->out.failed |= waterfall.goes_on == NULL;

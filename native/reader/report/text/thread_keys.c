@@ -1,4 +1,4 @@
-#include "reader/report/text/places.h"
+#include "reader/report/text/thread_keys.h"
 
 #include <stdlib.h>
 
@@ -24,14 +24,14 @@ const struct hitrace__thread *hitrace__row_thread(
   return event->slice != NULL ? event->slice->begin.thread : event->thread;
 }
 
-const char *hitrace__place_key(const struct hitrace__places *places,
-                               const struct hitrace__thread *thread) {
+const char *hitrace__thread_key(const struct hitrace__thread_keys *places,
+                                const struct hitrace__thread *thread) {
   const char **key =
       hitrace__map_get(&places->keys, thread->process->index, thread->tid);
   return key != NULL ? *key : "";
 }
 
-static bool add_place(struct hitrace__places *places,
+static bool add_place(struct hitrace__thread_keys *places,
                       const struct hitrace__thread *thread) {
   struct hitrace__terminal *terminal = places->terminal;
   const uint32_t index = thread->process->index;
@@ -65,16 +65,16 @@ static int by_order(const void *left, const void *right) {
   return (a->order > b->order) - (a->order < b->order);
 }
 
-void hitrace__find_places(struct hitrace__places *places,
-                          struct hitrace__terminal *terminal,
-                          const struct hitrace__chain *chain) {
-  *places = (struct hitrace__places){.terminal = terminal};
+void hitrace__find_thread_keys(struct hitrace__thread_keys *places,
+                               struct hitrace__terminal *terminal,
+                               const struct hitrace__chain *chain) {
+  *places = (struct hitrace__thread_keys){.terminal = terminal};
   hitrace__map_init(&places->keys, sizeof(const char *));
   hitrace__map_init(&places->processes, sizeof(struct process_place));
   for (size_t at = 0; at < chain->row_count && !terminal->out.failed; at++) {
     const struct hitrace__thread *thread =
         hitrace__row_thread(&chain->rows[at]);
-    if (*hitrace__place_key(places, thread) != '\0') continue;
+    if (*hitrace__thread_key(places, thread) != '\0') continue;
     terminal->out.failed |= !add_place(places, thread);
   }
   if (places->threads.count == 0) return;
@@ -82,13 +82,13 @@ void hitrace__find_places(struct hitrace__places *places,
         by_order);
 }
 
-void hitrace__places_free(struct hitrace__places *places) {
+void hitrace__thread_keys_free(struct hitrace__thread_keys *places) {
   free(places->threads.items);
   hitrace__map_free(&places->keys);
   hitrace__map_free(&places->processes);
 }
 
-void hitrace__draw_places(const struct hitrace__places *places) {
+void hitrace__draw_thread_keys(const struct hitrace__thread_keys *places) {
   struct hitrace__terminal *terminal = places->terminal;
   struct hitrace__table table = {
       .terminal = terminal,
