@@ -12,11 +12,12 @@ static void say_size(struct hitrace__terminal *terminal,
                      const struct hitrace__report *report, const char *dir) {
   const struct hitrace__overview overview =
       hitrace__reader_overview(report->reader);
-  if (report->extent.events != 0) {
+  if (report->has_markers) {
     hitrace__say("recorded %s into %s", hitrace__report_size(terminal, report),
                  dir);
   } else if (overview.source_count != 0) {
-    hitrace__say("no events were recorded, though %s loaded hitrace",
+    hitrace__say("no %s were recorded, though %s loaded hitrace",
+                 report->extent.events == 0 ? "events" : "markers or requests",
                  hitrace__counted(hitrace__count_processes(report->reader),
                                   "process", "processes")
                      .text);

@@ -87,18 +87,32 @@ void hitrace__report_free(struct hitrace__report *report) {
   free(report);
 }
 
+/* Of a process that vanished, too little is known to overrule the usual order.
+ */
+static bool is_culprit(struct hitrace__report *report,
+                       const struct hitrace__event *end) {
+  if (end->type != HITRACE__READ_NO_END) return false;
+  const struct hitrace__death *death = hitrace__death_by(&report->deaths, end);
+  return death != NULL && death->reason != HITRACE__DEATH_UNKNOWN;
+}
+
+static bool is_the_programs(const struct hitrace__event *event) {
+  if (event->slice != NULL) return !hitrace__is_gc(event->slice);
+  return event->type == HITRACE__READ_COUNTER ? event->detail == 0
+                                              : hitrace__is_message(event);
+}
+
 void hitrace__report_take(void *context, const struct hitrace__event *event) {
   struct hitrace__report *report = context;
   hitrace__extent_take(&report->extent, event);
+  report->has_markers = report->has_markers || is_the_programs(event);
   hitrace__stacks_take(&report->stacks, event);
   hitrace__stalls_take(&report->stalls, event);
   hitrace__deaths_take(&report->deaths, event);
   (void)hitrace__chains_take(report->chains, event);
   if (hitrace__closes_slice(event)) {
-    const bool is_culprit = event->type == HITRACE__READ_NO_END &&
-                            hitrace__death_by(&report->deaths, event) != NULL;
-    const uint64_t self_ns =
-        hitrace__open_slices_close(&report->open, event, is_culprit);
+    const uint64_t self_ns = hitrace__open_slices_close(
+        &report->open, event, is_culprit(report, event));
     hitrace__notable_take(&report->notable, event, self_ns);
     if (event->slice->outcome == HITRACE__OUTCOME_ENDED) {
       hitrace__total_slice(&report->totals, event, self_ns);

@@ -23,6 +23,8 @@ struct hitrace__listed_chain {
 struct hitrace__report {
   const struct hitrace__reader *reader;
   struct hitrace__recording_extent extent;
+  /* Events from the program, beside those from watching its event loop. */
+  bool has_markers;
   struct hitrace__open_slices open;
   struct hitrace__totals totals;
   struct hitrace__notable notable;

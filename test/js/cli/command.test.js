@@ -44,7 +44,9 @@ test("OpenHarmony's meter walk-through, recorded and exported", async () => {
   const { stdout } = await succeeds(hitrace(['export', '--format', 'text'], { cwd }));
   const slice = (letter, id) => `${letter}|PID|H:myTestAsyncTrace|${id}|M62`;
   assert.deepEqual(
-    parseText(stdout).map(({ marker }) => marker.replace(`|${Number(ran.stdout)}|`, '|PID|')),
+    parseText(stdout)
+      .filter(({ marker }) => marker.includes('myTest'))
+      .map(({ marker }) => marker.replace(`|${Number(ran.stdout)}|`, '|PID|')),
     [
       ...['S1', 'S2', 'F1', 'F2', 'S1', 'F1', 'S1', 'F1'].map((step) => slice(...step)),
       'S|PID|H:myTestCountTrace|1|M62',

@@ -151,14 +151,16 @@ void hitrace__draw_report(struct hitrace__terminal *terminal,
   for (size_t at = 0; at < sizeof sections / sizeof *sections; at++) {
     sections[at](terminal, report, limit);
   }
-  if (report->extent.events != 0) {
-    hitrace__heading(terminal, "Next", "");
-    suggest_next(terminal, report, paths);
-  } else if (*filter == '\0') {
+  if (!report->has_markers && *filter == '\0') {
     hitrace__end_line(terminal);
-    hitrace__paragraph(terminal, HITRACE__PLAIN, 0,
-                       "No events were recorded: " HITRACE__NO_MARKERS ".");
+    hitrace__paragraph(
+        terminal, HITRACE__PLAIN, 0,
+        "No %s were recorded: " HITRACE__NO_MARKERS ".",
+        report->extent.events == 0 ? "events" : "markers or requests");
   }
+  if (report->extent.events == 0) return;
+  hitrace__heading(terminal, "Next", "");
+  suggest_next(terminal, report, paths);
 }
 
 void hitrace__draw_short_report(struct hitrace__terminal *terminal,
@@ -166,7 +168,7 @@ void hitrace__draw_short_report(struct hitrace__terminal *terminal,
                                 const char *paths) {
   if (report->deaths.list.count != 0) hitrace__end_line(terminal);
   hitrace__draw_deaths(terminal, report, SHORT_ROWS);
-  if (report->extent.events == 0) return;
+  if (!report->has_markers && report->stalls.count == 0) return;
   hitrace__draw_unfinished(terminal, report, SHORT_ROWS);
   hitrace__draw_stalls(terminal, report, SHORT_ROWS);
   hitrace__draw_failed(terminal, report, SHORT_ROWS);
