@@ -40,10 +40,11 @@ class IdStamp extends Stamp {
  */
 function toId(context) {
   const { spanLow, spanHigh } = context;
-  scratch[0] = context.chainLow;
-  scratch[1] = context.chainHigh;
+  // Shifted here, as a bigint's shift is a call into V8's runtime.
+  scratch[0] = (context.chainLow >>> 4) | (context.chainHigh << 28);
+  scratch[1] = context.chainHigh >>> 4;
   const id = {
-    chainId: scratchChain[0] >> 4n,
+    chainId: scratchChain[0],
     spanId: (spanLow >>> 12) | ((spanHigh & 0x3f) << 20),
     parentSpanId: spanHigh >>> 6,
     flags: context.flags,

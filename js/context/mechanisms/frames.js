@@ -23,6 +23,8 @@ const { lookAtFrame } = addon;
 
 /** @type {import('./probe').FrameClass} */
 let Frame;
+/** Has a frame's methods, but does not copy the current one. Mostly that has only our entry. */
+class LoneFrame extends Map {}
 let root = NONE;
 let latestTurn = 1;
 let isTurnEnding = false;
@@ -34,9 +36,8 @@ const carried = () => Frame.current()?.get(KEY) ?? root;
 /** @param {Context} context */
 function carry(context) {
   const prior = Frame.current();
-  // Copying a frame is slow, and mostly there is nothing of others' to copy.
-  if (prior?.size === 1 && prior.has(KEY)) Frame.set(undefined);
-  const frame = new Frame(KEY, context);
+  const isAlone = prior === undefined || (prior.size === 1 && prior.has(KEY));
+  const frame = isAlone ? new LoneFrame().set(KEY, context) : new Frame(KEY, context);
   Frame.set(frame);
   if (!isHookWanted) wantHook();
   return frame;
@@ -239,6 +240,7 @@ function start() {
   const found = probeFrames(adopt);
   if (found === undefined) return undefined;
   Frame = found;
+  Object.setPrototypeOf(LoneFrame.prototype, Frame.prototype);
   onChange(adoptIfFresh, adopt);
   return mechanism;
 }

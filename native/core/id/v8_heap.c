@@ -56,15 +56,14 @@ static uintptr_t context_in(uintptr_t frame) {
   return 0;
 }
 
-static hitrace_context id_of(uintptr_t context) {
+/* Stores whole halves, as a copy of narrower stores would stall on them. */
+static inline void read_id(uintptr_t context, hitrace_context *out) {
+  typedef uint64_t half __attribute__((vector_size(16)));
   const uintptr_t *field = words_of(context) + FIRST_FIELD;
-  uint64_t pairs[4] = {[3] = untagged(field[ID_FIELDS - 1])};
-  for (size_t at = 0; at < 3; at++) {
-    pairs[at] = untagged(field[2 * at]) | field[2 * at + 1];
-  }
-  hitrace_context result;
-  memcpy(&result, pairs, sizeof result);
-  return result;
+  const half id = {untagged(field[0]) | field[1], untagged(field[2]) | field[3]};
+  const half trace = {untagged(field[4]) | field[5], untagged(field[6])};
+  memcpy(&out->id, &id, sizeof id);
+  memcpy((char *)out + sizeof id, &trace, sizeof trace);
 }
 
 bool hitrace__v8_read(const struct hitrace__v8_layout *layout, uintptr_t frame,
@@ -77,7 +76,8 @@ bool hitrace__v8_read(const struct hitrace__v8_layout *layout, uintptr_t frame,
   const uintptr_t lifetime = words_of(context)[LIFETIME];
   const bool has_ended = lifetime != layout->undefined &&
                          words_of(lifetime)[FIRST_FIELD] == tagged(1);
-  out->context = has_ended ? (hitrace_context){.reserved = 0} : id_of(context);
+  read_id(context, &out->context);
+  if (has_ended) out->context = (hitrace_context){.reserved = 0};
   out->turn = (int32_t)untagged(words_of(context)[TURN]);
   return true;
 }
@@ -118,7 +118,8 @@ static bool has_known_layout(uintptr_t frame, uintptr_t context,
   if (sizeof frame != 8 || !is_object(frame) || !is_object(context)) {
     return false;
   }
-  const hitrace_context found = id_of(context);
+  hitrace_context found;
+  read_id(context, &found);
   const uintptr_t table = words_of(frame)[FIRST_FIELD];
   if (memcmp(&found, expected, sizeof found) != 0 || !is_object(table)) {
     return false;
