@@ -7,6 +7,8 @@
 const { perThread } = require('./per-thread');
 
 const MAX_REMEMBERED = 256;
+/** A shorter one would be found inside unrelated text. */
+const MIN_MESSAGE_LENGTH = 4;
 const MAX_MESSAGE_LENGTH = 1024;
 
 /** @type {Map<string, { safe: string, isCut: boolean }>} By the start of the message. */
@@ -17,7 +19,7 @@ const messages = perThread('concealed', () => new Map());
  * @param {string} safe What to record in its place.
  */
 function conceal(message, safe) {
-  if (message === safe) return;
+  if (message === safe || message.length < MIN_MESSAGE_LENGTH) return;
   const start = message.slice(0, MAX_MESSAGE_LENGTH);
   messages.delete(start);
   messages.set(start, { safe, isCut: start !== message });

@@ -10,6 +10,11 @@ const path = require('node:path');
 const { findProgram, installCommand } = require('../../js/install/toolchain');
 
 const LIBRARIES = path.join(__dirname, '..', 'libraries');
+/** Debian keeps servers off an ordinary user's PATH. */
+const SERVER_DIRS = [
+  '/usr/sbin',
+  ...[18, 17, 16, 15, 14, 13].map((major) => `/usr/lib/postgresql/${major}/bin`),
+];
 
 /**
  * `apt` is the Debian package that has the tool, and `conda` the packages of conda-forge.
@@ -42,7 +47,7 @@ const TOOLS = {
   openssl: { apt: 'openssl' },
   'otel-tui': { conda: ['otel-tui'] },
   'pkg-config': { apt: 'pkg-config' },
-  postgres: { conda: ['postgresql'] },
+  postgres: { apt: 'postgresql' },
   protoc: { apt: 'protobuf-compiler' },
   'qemu-aarch64': { apt: 'qemu-user' },
   'redis-server': { conda: ['redis-server'] },
@@ -74,8 +79,7 @@ function findTool(name) {
   if (!TOOLS[name]) throw new Error(`${name} is not in the table of ${__filename}`);
   const { programs = [name], pinned, npm } = TOOLS[name];
   if (npm) return npm.every(isInstalled) ? npm[0] : undefined;
-  // Debian keeps servers in /usr/sbin, which is not on an ordinary user's PATH.
-  const onPath = pinned ? [] : [...(process.env.PATH ?? '').split(path.delimiter), '/usr/sbin'];
+  const onPath = pinned ? [] : [...(process.env.PATH ?? '').split(path.delimiter), ...SERVER_DIRS];
   const dirs = [path.join(condaPrefix(name), 'bin'), ...onPath];
   return programs.map((program) => findProgram(program, dirs)).find(Boolean);
 }

@@ -16,7 +16,7 @@ function isGrpc(headers) {
  */
 function serverCallOf(span, headers) {
   if (!grpc.tracesServers || !isGrpc(headers)) return undefined;
-  return new (require('./grpc').ServerCall)(span, headers[':path']);
+  return new (require('./grpc/server').ServerCall)(span, headers[':path']);
 }
 
 /** @param {any} headers Of an outgoing HTTP/2 request. */

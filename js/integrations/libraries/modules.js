@@ -8,7 +8,8 @@ const Module = require('node:module');
 const path = require('node:path');
 const { replace } = require('../patch');
 
-/** @typedef {{ name: string, dir: string, version: string, major: number, minor: number }} Package */
+/** @typedef {{ version: string, major: number, minor: number }} Version */
+/** @typedef {Version & { name: string, dir: string }} Package */
 /** @typedef {(found: Package, file: string, exports: any) => unknown} OnFile */
 /** @typedef {{ package: string, file: string, majors: [number, number] }} EsModule */
 
@@ -16,6 +17,8 @@ const PACKAGE_FILE = /^(.*\/node_modules\/((?:@[^/]+\/)?[^/]+))\/(.+)$/;
 
 /** @type {Map<string, Package | undefined>} */
 const packagesByDir = new Map();
+/** @type {((module: NodeJS.Module) => unknown) | undefined} */
+let onImport;
 
 /**
  * @param {string} name
@@ -35,14 +38,18 @@ function packageIn(name, dir) {
   return packagesByDir.get(dir);
 }
 
+/** @type {string[] | undefined} */
+let moduleDirs;
+
 /** The node_modules folders that the app's main script and working directory can see. */
 function appModuleDirs() {
+  if (moduleDirs !== undefined) return moduleDirs;
   const starts = [process.cwd()];
   if (process.argv[1] !== undefined && path.isAbsolute(process.argv[1])) {
     starts.unshift(process.argv[1]);
   }
   const dirs = starts.flatMap((start) => /** @type {any} */ (Module)._nodeModulePaths(start));
-  return [...new Set(dirs)].filter((dir) => fs.existsSync(dir));
+  return (moduleDirs = [...new Set(dirs)].filter((dir) => fs.existsSync(dir)));
 }
 
 /**
@@ -59,6 +66,10 @@ function watchPackages(watchers) {
     const found = onFile && packageIn(name, dir);
     const exports = found && onFile(found, file, module.exports);
     if (exports !== undefined) module.exports = exports;
+    // Only a file that was required has a parent.
+    if (onImport !== undefined && name !== undefined && module.parent === undefined) {
+      module.exports = onImport(module);
+    }
   }
   replace(
     Module.prototype,
@@ -73,8 +84,10 @@ function watchPackages(watchers) {
   for (const module of Object.values(require.cache)) if (module?.loaded) offer(module);
 }
 
-/** @type {string[] | undefined} */
-let moduleDirs;
+/** @param {(module: NodeJS.Module) => unknown} listener Gives the exports that `import` gets. */
+function watchImports(listener) {
+  onImport = listener;
+}
 
 /**
  * Loads an ES module now, if the app has it installed. The app's own import then gets the same
@@ -85,7 +98,7 @@ let moduleDirs;
  */
 function loadEsModule({ package: name, file, majors: [oldest, newest] }, onFile) {
   if (onFile === undefined) return;
-  for (const dir of (moduleDirs ??= appModuleDirs())) {
+  for (const dir of appModuleDirs()) {
     if (!fs.existsSync(`${dir}/${name}/${file}`)) continue;
     const found = packageIn(name, fs.realpathSync(`${dir}/${name}`));
     if (found === undefined || found.major < oldest || found.major > newest) continue;
@@ -105,4 +118,4 @@ function loadEsModule({ package: name, file, majors: [oldest, newest] }, onFile)
   }
 }
 
-module.exports = { appModuleDirs, loadEsModule, watchPackages };
+module.exports = { appModuleDirs, loadEsModule, watchImports, watchPackages };

@@ -8,7 +8,8 @@
 enum {
   /* What comes later in a query or a message is never read. */
   HITRACE__MAX_QUERY_INPUT = 16384,
-  HITRACE__MAX_REDACTED_SIZE = 2048,
+  /* What fits in an attribute. */
+  HITRACE__MAX_REDACTED_SIZE = HITRACE__MAX_NAME_SIZE,
 };
 
 /* Replaces each literal with ?, and each run of blanks and comments with one

@@ -42,7 +42,7 @@ const LOGGERS = {
 };
 
 for (const [name, create] of Object.entries(LOGGERS)) {
-  test(`C10: each line of 200 requests through ${name} has its own id`, async () => {
+  test(`each line of 200 requests through ${name} has its own id`, async () => {
     const sink = slowSink(600, String);
     const logger = create(sink);
     const request = async (index) => {
