@@ -12,6 +12,6 @@ runScript(() => {
   installPackages();
   console.error('Building...');
   build();
-  const args = ['docs/examples/demo/run.js', ...process.argv.slice(2)];
+  const args = ['docs/examples/shop/run.js', ...process.argv.slice(2)];
   if (!attempt(process.execPath, args)) process.exitCode = 1;
 });

@@ -7,10 +7,18 @@ const path = require('node:path');
 const { test } = require('node:test');
 const { readRecording } = require('../../..');
 const { outline } = require('../../support/peers');
-const { exec, fixture, hitrace, node, root, scratchPath, succeeds } = require('../../support/programs');
+const {
+  exec,
+  fixture,
+  hitrace,
+  node,
+  root,
+  scratchPath,
+  succeeds,
+} = require('../../support/programs');
 const { needs, tool } = require('../../support/tools');
 
-const demo = path.join(root, 'docs/examples/demo');
+const example = (...names) => path.join(root, 'docs/examples', ...names);
 
 const REQUEST = [
   'POST [gateway/gateway.js]',
@@ -51,26 +59,40 @@ function assertOneChainPerRequest(dirs, host) {
   return slowest.chainId.toString(16);
 }
 
-test("the demo's app has no tracing code", () => {
-  const files = fs.readdirSync(demo).filter((file) => file !== 'run.js');
-  assert.ok(files.includes('service.js'));
-  for (const file of files) {
-    assert.doesNotMatch(fs.readFileSync(path.join(demo, file), 'utf8'), /trace/i);
+test('the apps of the shop and the sign-up example have no tracing code', () => {
+  for (const app of ['shop', 'sign-up']) {
+    const files = fs.readdirSync(example(app)).filter((file) => file !== 'run.js');
+    assert.ok(files.includes('load.js'));
+    for (const file of files)
+      assert.doesNotMatch(fs.readFileSync(example(app, file), 'utf8'), /trace/i);
   }
 });
 
-test('in the demo, each of 200 concurrent requests is one whole chain', async () => {
+test("the demo records each of the shop's faults", async () => {
   const dir = scratchPath(' recording');
-  const { stdout } = await succeeds(node([path.join(demo, 'run.js'), dir]));
-  const slowest = assertOneChainPerRequest(dir, '127.0.0.1');
-  assert.match(stdout, /200 requests made 200 chains, each across 3 processes/);
-  assert.match(stdout, / 0 have a parent that is missing/);
-  assert.match(stdout, /of that in ".*bcrypt/);
-  assert.ok(stdout.includes(`chain ${slowest} '${dir}'`), stdout);
+  const { stdout } = await succeeds(node([example('shop/run.js'), dir]));
+  const ends = [...readRecording(dir)].filter(({ type }) => type === 'asyncEnd');
+  const slowest = (route) =>
+    ends.filter(({ name }) => name === route).sort((a, b) => b.duration - a.duration)[0];
+  const namesIn = ({ chainId }) =>
+    ends.filter((end) => end.chainId === chainId).map((end) => end.name);
 
-  const again = await node([path.join(demo, 'run.js'), dir]);
+  const cart = slowest('GET /cart/:id');
+  assert.ok(stdout.includes(`${cart.chainId.toString(16)} '${dir}'`), stdout);
+  assert.equal(namesIn(cart).filter((name) => name === 'select cart_items').length, 12);
+  assert.ok(namesIn(slowest('GET /products/:id')).includes('wait for postgresql pool'));
+  const failed = ends.filter(({ failed }) => failed).map(({ name }) => name);
+  assert.deepEqual(failed, ['update products', 'POST /checkout']);
+
+  const again = await node([example('shop/run.js'), dir]);
   assert.equal(again.status, 1);
   assert.match(again.stderr, /already holds a recording/);
+});
+
+test('each of 200 concurrent sign-ups is one whole chain', async () => {
+  const dir = scratchPath();
+  await succeeds(node([example('sign-up/run.js'), dir]));
+  assertOneChainPerRequest(dir, '127.0.0.1');
 });
 
 const UNSHARE = ['--map-root-user', '--net'];
@@ -83,7 +105,7 @@ function needsNamespaces() {
   const { status, stderr, error } = spawnSync('unshare', [...UNSHARE, ...cable]);
   if (status === 0) return {};
   const cause = `${error?.message ?? stderr}`.trim();
-  const skip = `THE TWO-HOST DEMO DID NOT RUN: network namespaces may not be made here (${cause})`;
+  const skip = `THE TWO-HOST TEST DID NOT RUN: network namespaces may not be made here (${cause})`;
   console.error(skip);
   if (process.env.TEST_SKIP_LOG) fs.appendFileSync(process.env.TEST_SKIP_LOG, `${skip}\n`);
   return { skip };
