@@ -73,7 +73,7 @@ function emptyProject(name = 'app') {
 /** Copies what the package is made from, with nothing built. */
 function copySources(dir = scratchDir()) {
   const names = ['js', 'native', 'package.json', 'package-lock.json'];
-  for (const name of [...names, '.gitignore', 'test/setup', 'test/support']) {
+  for (const name of [...names, '.gitignore', '.yarnrc', 'test/setup', 'test/support']) {
     fs.cpSync(path.join(root, name), path.join(dir, name), { recursive: true });
   }
   return dir;
