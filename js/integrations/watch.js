@@ -2,9 +2,9 @@
 
 // Has the core watch this thread's event loop, and tells it what only JS knows.
 
-const { isMainThread, threadId } = require('node:worker_threads');
 const { addon } = require('../core/binding');
 const { gate } = require('../core/shared');
+const { isMainThread } = require('../support/threads');
 const { replace } = require('./patch');
 const { watchErrors } = require('./watch/deaths');
 const { OWN_FOLDER } = require('./watch/own-folder');
@@ -28,20 +28,21 @@ function excuseWaitsForWork() {
 }
 
 function install() {
-  // A program that is never recorded keeps its signal handlers, and loads no more modules.
+  // A program that is never recorded keeps its signal handlers.
   let isRecorded = false;
   const onRecording = () => {
-    if (isRecorded) return;
+    if (!isRecorded) addon.watchDeaths();
     isRecorded = true;
-    addon.watchDeaths();
-    if (findsStalls) require('./watch/pool').install();
   };
+  if (gate[0] !== 0) onRecording();
+  watchErrors();
+
+  const threadId = isMainThread ? 0 : require('node:worker_threads').threadId;
   const findsStalls = addon.watchLoop(threadId, OWN_FOLDER, () => {
     onRecording();
     mapPlaces();
   });
-  if (gate[0] !== 0) onRecording();
-  watchErrors();
+  if (findsStalls) require('./watch/pool').install();
   process.on('exit', mapPlaces);
   if (!isMainThread) excuseWaitsForWork();
 }

@@ -60,6 +60,8 @@ enum {
   HITRACE__SAMPLE_PERIOD_NS = 1000 * 1000 * 1000 / 99,
   /* The `detail` of a BEGIN whose slice is a pause of the garbage collector. */
   HITRACE__DETAIL_GC = 0x100,
+  /* The `detail` of a COUNTER that is ours, and not the program's. */
+  HITRACE__DETAIL_VITAL = 1,
 };
 
 /* The attributes of a slice that waits for libuv's threads. */

@@ -2,12 +2,12 @@
 
 // Records an uncaught exception, and who ends the process. No listener here changes what Node does.
 
-const { isMainThread } = require('node:worker_threads');
 const { NONE } = require('../../context/context');
 const { callUnder, capture, contextOfPromise, unwoundFrom } = require('../../context/current');
 const { addon } = require('../../core/binding');
 const { gate } = require('../../core/shared');
 const { perThread } = require('../../support/per-thread');
+const { isMainThread } = require('../../support/threads');
 const { override } = require('../patch');
 const { OWN_FOLDER } = require('./own-folder');
 const { precede } = require('./unseen-call');
@@ -29,7 +29,10 @@ function framesOf(stack) {
 function throwerOf(error, origin) {
   // Node raises this under the id of whoever started the worker.
   if (error?.code === 'ERR_WORKER_OUT_OF_MEMORY') return NONE;
-  return (origin === 'unhandledRejection' ? rejectedUnder : unwoundFrom()) ?? capture();
+  const current = capture();
+  if (origin === 'unhandledRejection') return rejectedUnder ?? current;
+  // What was unwound may be of an exception that an earlier tick caught.
+  return current.isValid && !current.isInherited ? current : (unwoundFrom() ?? current);
 }
 
 /**
@@ -50,7 +53,7 @@ function noteUncaught(error, origin) {
   }
 }
 
-/** Only this event tells which promise it was, and a listener would count as handling it. */
+/** Only this event has the promise, or its context. A listener would count as handling it. */
 function watchRejections() {
   override(
     process,
@@ -58,7 +61,7 @@ function watchRejections() {
     (base) =>
       function emit(...args) {
         if (args[0] === 'unhandledRejection' && args[2] instanceof Promise) {
-          rejectedUnder = contextOfPromise(args[2]);
+          rejectedUnder = contextOfPromise(args[2]) ?? capture();
         }
         return Reflect.apply(base.emit, this, args);
       },

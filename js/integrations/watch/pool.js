@@ -4,7 +4,9 @@
 
 const { syncBuiltinESMExports } = require('node:module');
 const { addon } = require('../../core/binding');
+const { enterCore, leaveCore } = require('../../core/calls');
 const { gate } = require('../../core/shared');
+const { whenLoaded } = require('../builtins');
 const { precede } = require('./unseen-call');
 
 /** As hitrace__pool_work. */
@@ -27,7 +29,9 @@ const SUBTLE_CALLS = 'decrypt deriveBits deriveKey digest encrypt generateKey si
  * @returns {(() => void) | undefined} What to call when the work is over.
  */
 function enter(name, work) {
+  enterCore();
   let job = addon.enterPool(name, work);
+  leaveCore();
   if (job === undefined) return undefined;
   return () => {
     if (job !== undefined) addon.leavePool(job);
@@ -91,28 +95,49 @@ function watch(owner, keys, nameOf, style, work) {
 /** @param {string} module */
 const named = (module) => (/** @type {string} */ key) => `${module}.${key}`;
 
-function install() {
+function watchFiles() {
   const fs = require('node:fs');
   watch(fs, `${FILE_CALLS} ${DESCRIPTOR_CALLS}`, named('fs'), withCallback, SHORT);
   watch(fs, 'readFile', named('fs'), withCallback, STEPS);
-  watch(fs.promises, `${FILE_CALLS} realpath`, named('fs'), withPromise, SHORT);
-  watch(fs.promises, 'appendFile readFile truncate writeFile', named('fs'), withPromise, STEPS);
+  whenLoaded('internal/fs/promises', () => {
+    watch(fs.promises, `${FILE_CALLS} realpath`, named('fs'), withPromise, SHORT);
+    watch(fs.promises, 'appendFile readFile truncate writeFile', named('fs'), withPromise, STEPS);
+  });
+}
 
-  const dns = require('node:dns');
-  watch(dns, 'lookup lookupService', named('dns'), withCallback, SHORT);
-  watch(dns.promises, 'lookup lookupService', named('dns'), withPromise, SHORT);
+function watchLookups() {
+  const calls = 'lookup lookupService';
+  whenLoaded('dns', () => watch(require('node:dns'), calls, named('dns'), withCallback, SHORT));
+  whenLoaded('internal/dns/promises', () => {
+    watch(require('node:dns').promises, calls, named('dns'), withPromise, SHORT);
+  });
+}
 
-  // Every kind of compression, as a stream or in one call, goes through this method.
-  let zlib = require('node:zlib').Gzip.prototype;
-  while (zlib !== null && !Object.hasOwn(zlib, '_transform')) zlib = Object.getPrototypeOf(zlib);
-  watch(zlib, '_transform', () => 'zlib', withCallback, STEPS);
+/** Every kind of compression, as a stream or in one call, goes through one method. */
+function watchCompression() {
+  let base = require('node:zlib').Gzip.prototype;
+  while (base !== null && !Object.hasOwn(base, '_transform')) base = Object.getPrototypeOf(base);
+  watch(base, '_transform', () => 'zlib', withCallback, STEPS);
+}
 
+function watchCrypto() {
+  const crypto = require('node:crypto');
+  watch(crypto, CRYPTO_CALLS, named('crypto'), withCallback, LONG);
+  watch(crypto, 'randomBytes randomFill', named('crypto'), withCallback, SHORT);
+}
+
+function watchWebCrypto() {
+  const subtle = Reflect.get(globalThis, 'SubtleCrypto')?.prototype;
+  watch(subtle, SUBTLE_CALLS, named('crypto.subtle'), withPromise, LONG);
+}
+
+function install() {
+  watchFiles();
+  watchLookups();
+  whenLoaded('zlib', watchCompression);
   if (process.versions.openssl !== undefined) {
-    const crypto = require('node:crypto');
-    watch(crypto, CRYPTO_CALLS, named('crypto'), withCallback, LONG);
-    watch(crypto, 'randomBytes randomFill', named('crypto'), withCallback, SHORT);
-    const subtle = Object.getPrototypeOf(crypto.subtle);
-    watch(subtle, SUBTLE_CALLS, named('crypto.subtle'), withPromise, LONG);
+    whenLoaded('crypto', watchCrypto);
+    whenLoaded('internal/crypto/webcrypto', watchWebCrypto);
   }
   syncBuiltinESMExports();
 }

@@ -33,6 +33,7 @@ static struct hitrace__mark mark_turn(struct hitrace__loop *loop, uint64_t turn,
   struct hitrace__mark start = {.ns = turn, .gc_ns = loop->gc_before_turn_ns};
   hitrace__own_time_begin(&loop->time, &start, due_ns, now_ns);
   hitrace__hold_begin_turn(&loop->hold, start);
+  loop->hold.is_starting = turn == loop->first_turn;
   loop->turn = turn;
   loop->away_before_turn_ns = start.away_ns;
   return loop->time.latest;
@@ -187,7 +188,6 @@ bool hitrace__loop_end_turn(struct hitrace__loop *loop, uint64_t turn,
   hitrace__hold_end_turn(&loop->hold, end);
   const bool has_stalled = loop->hold.has_stalled;
   loop->hold.has_stalled = false;
-  loop->hold.is_starting = false;
   hitrace__unlock(&hitrace__watch_lock);
 
   if (has_stalled) loop->polls_behind = 2;

@@ -16,6 +16,7 @@ struct hitrace__loop {
   struct hitrace__mapper *mapper;
   /* How often a long turn is looked at, and a busy loop sampled. 0 for never. */
   uint64_t period_ns, sample_period_ns;
+  uint64_t first_turn;
 
   /* Only the loop's thread changes these. */
   _Atomic uint64_t busy_since_ns; /* 0 while it waits */

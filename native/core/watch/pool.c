@@ -15,6 +15,9 @@ enum {
   /* Short jobs alone make a wait worth timing only once they are this old. */
   BACKLOG_NS = 2 * 1000 * 1000,
   MAX_PROBES = 1024,
+  /* A job's next step is timed only after a real wait, so that probes never
+   * follow each other for ever. */
+  REAL_WAIT_NS = 1000 * 1000,
   /* The most jobs that have a say in what occupies the threads. */
   MAX_OCCUPANTS = 16,
 };
@@ -34,6 +37,7 @@ struct hitrace__pool_job {
 struct probe {
   struct hitrace__job wait;
   _Atomic bool has_ended;
+  uint64_t queued_ns, started_ns;
   hitrace_context parent;
   /* NULL once it has left. Only the loop's thread touches this. */
   struct hitrace__pool_job *job;
@@ -103,7 +107,9 @@ static void end_wait(struct probe *probe) {
 
 static void run_probe(void *env, void *state) {
   (void)env;
-  end_wait(state);
+  struct probe *probe = state;
+  probe->started_ns = hitrace__os_boot_ns();
+  end_wait(probe);
 }
 
 /* These two need the lock. */
@@ -122,13 +128,15 @@ static void send_probe(struct hitrace__pool_job *job,
                        const hitrace_context *parent, const char *occupant);
 
 static void finish_probe(void *env, int status, void *state) {
+  (void)status;
   struct probe *probe = state;
   struct hitrace__pool_job *job = probe->job;
   end_wait(probe);
   hitrace__runtime.delete_work(env, probe->work);
   probe_count--;
   if (job != NULL) job->probe = NULL;
-  if (job != NULL && status == 0 && job->work == HITRACE__POOL_STEPS) {
+  if (job != NULL && job->work == HITRACE__POOL_STEPS &&
+      probe->started_ns > probe->queued_ns + REAL_WAIT_NS) {
     /* The job's next step is about to queue, if it has one. */
     char occupant[NAME_ROOM];
     hitrace__lock(&lock);
@@ -152,7 +160,11 @@ static void send_probe(struct hitrace__pool_job *job,
   struct probe *probe = calloc(1, sizeof *probe + hitrace__job_room(name));
   void *const env = job->loop->js.env;
   void *label = NULL;
+  bool is_equal = false;
+  /* Making work calls async hooks, which a thread that is stopping cannot run.
+   * Comparing fails there, and does no harm. */
   if (probe == NULL || napi->make_string(env, "hitrace", SIZE_MAX, &label) != 0 ||
+      napi->compare(env, label, label, &is_equal) != 0 ||
       napi->create_work(env, NULL, label, run_probe, finish_probe, probe,
                         &probe->work) != 0) {
     free(probe);
@@ -160,6 +172,7 @@ static void send_probe(struct hitrace__pool_job *job,
   }
   struct hitrace__thread *self = hitrace__self();
   probe->parent = *parent;
+  probe->queued_ns = hitrace__os_boot_ns();
   probe->job = job;
   job->probe = probe;
   probe_count++;

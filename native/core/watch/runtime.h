@@ -47,9 +47,10 @@ struct hitrace__runtime {
   void (*remove_gc_epilogue)(void *isolate, hitrace__gc_callback *callback,
                              void *data);
 
-  /* And these five, of Node-API. */
+  /* And these six, of Node-API. */
   bool has_work;
   int (*make_string)(void *env, const char *text, size_t size, void **out);
+  int (*compare)(void *env, void *a, void *b, bool *is_equal);
   int (*create_work)(void *env, void *resource, void *name,
                      void (*run)(void *env, void *data),
                      void (*finish)(void *env, int status, void *data),

@@ -88,6 +88,7 @@ static void count(const struct hitrace__vitals *vitals, const char *name,
                   &(struct hitrace__event){
                       .type = HITRACE__EVENT_COUNTER,
                       .flags = (uint8_t)(HITRACE_LEVEL_COMMERCIAL | flags),
+                      .detail = HITRACE__DETAIL_VITAL,
                       .value = bits,
                       .name = hitrace__text_of(name),
                       .context = &no_context});

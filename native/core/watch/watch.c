@@ -161,7 +161,7 @@ static struct hitrace__loop *create_loop(
   loop->hold.tid = loop->time.tid;
   loop->hold.threshold_ns = threshold_ns;
   loop->hold.period_ns = threshold_ns != 0 ? period_ns : HITRACE__SAMPLE_PERIOD_NS;
-  loop->hold.is_starting = true;
+  loop->busy_since_ns = loop->first_turn = hitrace__os_boot_ns();
   loop->vitals = (struct hitrace__vitals){.isolate = loop->js.isolate,
                                           .worker = options->worker,
                                           .gc_total_ns = &loop->time.gc_ns};
@@ -185,7 +185,6 @@ void hitrace__watch_start(const struct hitrace__watch_options *options) {
   }
   hitrace__this_loop = loop;
   if (threshold_ns != 0) hitrace__vitals_start(&loop->vitals);
-  begin_turn(loop);
 }
 
 void hitrace__watch_stop(void) {

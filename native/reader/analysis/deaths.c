@@ -55,6 +55,8 @@ static uint64_t closeness(const struct hitrace__unfinished *open,
   if (!open->is_async) {
     return open->tid == culprit->tid ? (uint64_t)ON_THREAD + open->depth : 0;
   }
+  /* A marker only shares its span with the code around it. */
+  if (!open->owns_span) return 0;
   if (open->slice.id == culprit->parent_id) return PARENT;
   return open->chain != 0 && open->span == culprit->span ? SAME_SPAN : 0;
 }
@@ -157,11 +159,7 @@ const struct hitrace__death *hitrace__death_by(
       culprit.tid == 0 || culprit.chain != slice->begin.id.chain) {
     return NULL;
   }
-  const struct hitrace__unfinished open = {.slice.id = slice->id,
-                                           .chain = slice->begin.id.chain,
-                                           .span = slice->begin.id.span,
-                                           .tid = slice->begin.thread->tid,
-                                           .is_async = slice->async};
+  const struct hitrace__unfinished open = hitrace__unfinished_of(slice);
   const bool is_request = culprit.chain != 0 && (slice->begin.parent_id == 0 ||
                                                  slice->remote_parent);
   return is_request || closeness(&open, &culprit) != 0 ? &deaths->latest : NULL;

@@ -89,6 +89,17 @@ static void take_failure(struct hitrace__evidence *evidence,
                                      sizeof evidence->failed.last_name);
 }
 
+struct hitrace__unfinished hitrace__unfinished_of(
+    const struct hitrace__slice *slice) {
+  return (struct hitrace__unfinished){.slice = last_slice_of(slice, slice->name),
+                                      .chain = slice->begin.id.chain,
+                                      .span = slice->begin.id.span,
+                                      .tid = slice->begin.thread->tid,
+                                      .depth = slice->depth,
+                                      .is_async = slice->async,
+                                      .owns_span = slice->begin.owns_span};
+}
+
 static bool take_unfinished(struct hitrace__evidence *evidence,
                             struct hitrace__stacks *stacks,
                             const struct hitrace__slice *slice) {
@@ -103,13 +114,8 @@ static bool take_unfinished(struct hitrace__evidence *evidence,
       hitrace__map_put(&evidence->threads, slice->begin.thread->tid, 0);
   if (kept == NULL || thread == NULL) return false;
   *thread = slice->begin.thread;
-  *kept = (struct hitrace__unfinished){
-      .slice = last_slice_of(slice, hitrace__stacks_keep(stacks, slice->name)),
-      .chain = slice->begin.id.chain,
-      .span = slice->begin.id.span,
-      .tid = slice->begin.thread->tid,
-      .depth = slice->depth,
-      .is_async = slice->async};
+  *kept = hitrace__unfinished_of(slice);
+  kept->slice.name = hitrace__stacks_keep(stacks, slice->name);
   return true;
 }
 

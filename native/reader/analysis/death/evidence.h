@@ -19,7 +19,7 @@ struct hitrace__unfinished {
   struct hitrace__last_slice slice;
   uint64_t chain;
   uint32_t span, tid, depth;
-  bool is_async;
+  bool is_async, owns_span;
 };
 
 struct hitrace__evidence {
@@ -44,6 +44,10 @@ struct hitrace__evidence {
   bool has_native_stack;
   const struct hitrace__stack *native_stack;
 };
+
+/* Its name is only as lasting as the slice's. */
+struct hitrace__unfinished hitrace__unfinished_of(
+    const struct hitrace__slice *slice);
 
 void hitrace__evidence_init(struct hitrace__evidence *evidence);
 void hitrace__evidence_free(struct hitrace__evidence *evidence);
