@@ -9,6 +9,7 @@ enum {
   MINUS_ZERO = 1,
   /* A shorter run takes no more room as it is. */
   LEAST_REPEATS = 3,
+  STRETCH = 2048,
   TEXT_BLOCK_BYTES = 4 << 20,
 };
 
@@ -96,19 +97,14 @@ static int64_t value_at(const struct hitrace__array *array,
   return value < -MAX_VALUE ? -MAX_VALUE : value;
 }
 
-static void put_column(struct hitrace__output *out,
-                       const struct hitrace__array *array,
-                       const struct hitrace__column *column) {
-  hitrace__put(out, "<script type=\"text/plain\" id=\"");
-  hitrace__put(out, column->name);
-  hitrace__put(out, "\" data-count=\"");
-  hitrace__put_uint(out, array->count);
-  hitrace__put(out, column->in_steps ? "\" data-steps>" : "\">");
+static void put_stretch(struct hitrace__output *out,
+                        const struct hitrace__array *array,
+                        const struct hitrace__column *column, size_t first) {
   int64_t base = 0;
   int64_t repeated = 0;
   size_t repeats = 0;
-  for (size_t index = 0; index < array->count; index++) {
-    const int64_t value = value_at(array, column, index);
+  for (size_t at = first; at < array->count && at < first + STRETCH; at++) {
+    const int64_t value = value_at(array, column, at);
     if (value - base != repeated) {
       put_run(out, repeated, repeats);
       repeated = value - base;
@@ -118,6 +114,20 @@ static void put_column(struct hitrace__output *out,
     if (column->in_steps) base = value;
   }
   put_run(out, repeated, repeats);
+  hitrace__put_char(out, ' ');
+}
+
+static void put_column(struct hitrace__output *out,
+                       const struct hitrace__array *array,
+                       const struct hitrace__column *column) {
+  hitrace__put(out, "<script type=\"text/plain\" id=\"");
+  hitrace__put(out, column->name);
+  hitrace__put(out, "\" data-count=\"");
+  hitrace__put_uint(out, array->count);
+  hitrace__put(out, column->in_steps ? "\" data-steps>" : "\">");
+  for (size_t first = 0; first < array->count; first += STRETCH) {
+    put_stretch(out, array, column, first);
+  }
   hitrace__put(out, "</script>\n");
 }
 

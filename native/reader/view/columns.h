@@ -4,7 +4,8 @@
  * A column is a list of integers. Each is written in digits of base 32, lowest
  * first, as the characters from `?` on, with 32 added to all but the last. The
  * lowest bit is the sign. Minus zero and then a count repeats the previous
- * integer. No digit is `<`, so a column cannot end its block.
+ * integer. A space ends each stretch of 2,048 integers, which can be read by
+ * itself. No digit is `<`, so a column cannot end its block.
  */
 #ifndef HITRACE_READER_VIEW_COLUMNS_H
 #define HITRACE_READER_VIEW_COLUMNS_H

@@ -4,7 +4,7 @@
 // the page knows a chain by its index in these columns.
 
 const { formatDuration } = require('../base/wording');
-const { bytes, integers, numbers, range } = require('./columns');
+const { Column, bytes, integers, numbers, range } = require('./columns');
 const { Outcome } = require('./rows');
 
 const Status = Object.freeze({ OK: 0, CANCELLED: 1, RECOVERED: 2, FAILED: 3 });
@@ -12,11 +12,11 @@ const Mark = Object.freeze({ STUCK: 1, PARTIAL: 2, LOGGED_ERROR: 4 });
 const CAUSE_KINDS = ['slice', 'cpu', 'blocked', 'gc', 'pool', 'wait'];
 
 /**
- * @param {Int32Array} ends
+ * @param {Column} ends
  * @param {number} owner
  * @returns {number[]} Its items, in a table that has those of each owner together.
  */
-const itemsOf = (ends, owner) => [...range(ends[owner - 1] ?? 0, ends[owner])];
+const itemsOf = (ends, owner) => [...range(owner > 0 ? ends.at(owner - 1) : 0, ends.at(owner))];
 
 class Chains {
   // These are texts.
@@ -38,22 +38,22 @@ class Chains {
   /** Only those that had trouble. */
   worstFirst = integers('order.trouble');
 
-  #causesEnd = integers('chains.causesEnd');
+  #causesEnd = new Column('chains.causesEnd');
   #causes = {
-    kind: bytes('causes.kind'),
-    words: integers('causes.words'),
-    ns: numbers('causes.ns'),
-    count: integers('causes.count'),
-    by: integers('causes.by'),
-    stack: integers('causes.stack'),
+    kind: new Column('causes.kind'),
+    words: new Column('causes.words'),
+    ns: new Column('causes.ns'),
+    count: new Column('causes.count'),
+    by: new Column('causes.by'),
+    stack: new Column('causes.stack'),
   };
-  #treeEnd = integers('chains.treeEnd');
+  #treeEnd = new Column('chains.treeEnd');
   #tree = {
-    row: integers('tree.row'),
-    depth: integers('tree.depth'),
-    stepsEnd: integers('tree.stepsEnd'),
+    row: new Column('tree.row'),
+    depth: new Column('tree.depth'),
+    stepsEnd: new Column('tree.stepsEnd'),
   };
-  #steps = { from: numbers('steps.from'), ns: numbers('steps.ns'), kind: bytes('steps.kind') };
+  #steps = { from: new Column('steps.from'), ns: new Column('steps.ns'), kind: new Column('steps.kind') };
 
   /** @param {import('./columns').Texts} texts */
   constructor(texts) {
@@ -106,19 +106,19 @@ class Chains {
   causesOf(chain) {
     const { kind, words, ns, count, by, stack } = this.#causes;
     return itemsOf(this.#causesEnd, chain).map((i) => ({
-      kind: CAUSE_KINDS[kind[i]],
-      words: this.texts.raw[words[i]],
-      ns: ns[i],
-      count: count[i],
-      by: this.texts.raw[by[i]],
-      stack: stack[i],
+      kind: CAUSE_KINDS[kind.at(i)],
+      words: this.texts.raw[words.at(i)],
+      ns: ns.at(i),
+      count: count.at(i),
+      by: this.texts.raw[by.at(i)],
+      stack: stack.at(i),
     }));
   }
 
   /** @param {number} chain Each row is followed by those under it. */
   treeOf(chain) {
     const { row, depth } = this.#tree;
-    return itemsOf(this.#treeEnd, chain).map((i) => ({ node: i, row: row[i], depth: depth[i] }));
+    return itemsOf(this.#treeEnd, chain).map((i) => ({ node: i, row: row.at(i), depth: depth.at(i) }));
   }
 
   /**
@@ -128,9 +128,9 @@ class Chains {
   stepsOf(node) {
     const { from, ns, kind } = this.#steps;
     return itemsOf(this.#tree.stepsEnd, node).map((i) => ({
-      from: from[i],
-      ns: ns[i],
-      kind: CAUSE_KINDS[kind[i]],
+      from: from.at(i),
+      ns: ns.at(i),
+      kind: CAUSE_KINDS[kind.at(i)],
     }));
   }
 }

@@ -6,8 +6,12 @@ const { printable } = require('../base/wording');
 
 const ZERO = '?'.charCodeAt(0);
 const MORE = 32;
+const STRETCH = 2048;
+const MAX_DIGITS = 12;
 
 const encoder = new TextEncoder();
+const digits = new Uint8Array(STRETCH * MAX_DIGITS);
+const decoded = new Float64Array(STRETCH);
 
 /** @param {Element} block */
 function takeText(block) {
@@ -16,45 +20,71 @@ function takeText(block) {
 }
 
 /**
- * @param {Uint8Array} digits
- * @param {Float64Array | Int32Array | Uint8Array} values Filled in.
+ * Fills `decoded` from `digits`.
+ *
+ * @param {number} size Of the digits.
  * @param {number} carry 1 if each number is a step from the previous value, or else 0.
+ * @returns {number} How many values there were.
  */
-function decode(digits, values, carry) {
-  let [at, number, value] = [0, 0, 0];
-  for (let i = 0; i < values.length; ) {
-    let digit = digits[at++] - ZERO;
-    const isNegative = (digit & 1) === 1;
-    const isRepeat = digit === 1;
-    let size = isRepeat ? 0 : (digit & (MORE - 1)) >> 1;
-    for (let scale = isRepeat ? 1 : MORE / 2; digit >= MORE || scale === 1; scale *= MORE) {
+function decode(size, carry) {
+  let count = 0;
+  for (let at = 0, number = 0, value = 0; at < size; ) {
+    const first = digits[at++] - ZERO;
+    const isRepeat = first === 1;
+    let magnitude = isRepeat ? 0 : (first & (MORE - 1)) >> 1;
+    let scale = isRepeat ? 1 : MORE / 2;
+    for (let digit = isRepeat ? MORE : first; digit >= MORE; scale *= MORE) {
       digit = digits[at++] - ZERO;
-      size += (digit & (MORE - 1)) * scale;
+      magnitude += (digit & (MORE - 1)) * scale;
     }
-    if (!isRepeat) number = isNegative ? -size : size;
-    const end = Math.min(values.length, i + (isRepeat ? size : 1));
-    if (end === i) throw new Error('the file is damaged');
-    while (i < end) values[i++] = value = value * carry + number;
+    if (!isRepeat) number = first & 1 ? -magnitude : magnitude;
+    const end = Math.min(STRETCH, count + (isRepeat ? magnitude : 1));
+    while (count < end) decoded[count++] = value = value * carry + number;
+  }
+  return count;
+}
+
+/** Decodes a stretch when one of its values is first asked for. Each column can be made once. */
+class Column {
+  /** @type {Float64Array[]} */
+  #known = [];
+  #stretches;
+  #carry;
+
+  /** @param {string} name */
+  constructor(name) {
+    const block = /** @type {HTMLElement} */ (document.getElementById(name));
+    this.count = Number(block.dataset.count);
+    this.#carry = Number('steps' in block.dataset);
+    this.#stretches = takeText(block).split(' ');
+  }
+
+  /** @param {number} stretch Its values are good until the next call. */
+  #read(stretch) {
+    const { written } = encoder.encodeInto(this.#stretches[stretch], digits);
+    return decoded.subarray(0, decode(written, this.#carry));
+  }
+
+  /** @param {number} index */
+  at(index) {
+    const stretch = Math.floor(index / STRETCH);
+    return (this.#known[stretch] ??= this.#read(stretch).slice())[index % STRETCH];
+  }
+
+  /**
+   * @template {Float64Array | Int32Array | Uint8Array} T
+   * @param {new (count: number) => T} Values
+   */
+  whole(Values) {
+    const values = new Values(this.count);
+    for (let at = 0; at < this.count; at += STRETCH) values.set(this.#read(at / STRETCH), at);
+    return values;
   }
 }
 
-/**
- * Each column can be read once.
- *
- * @template {Float64Array | Int32Array | Uint8Array} T
- * @param {string} name
- * @param {new (count: number) => T} Values
- */
-function column(name, Values) {
-  const block = /** @type {HTMLElement} */ (document.getElementById(name));
-  const values = new Values(Number(block.dataset.count));
-  decode(encoder.encode(takeText(block)), values, Number('steps' in block.dataset));
-  return values;
-}
-
-const integers = (/** @type {string} */ name) => column(name, Int32Array);
-const numbers = (/** @type {string} */ name) => column(name, Float64Array);
-const bytes = (/** @type {string} */ name) => column(name, Uint8Array);
+const integers = (/** @type {string} */ name) => new Column(name).whole(Int32Array);
+const numbers = (/** @type {string} */ name) => new Column(name).whole(Float64Array);
+const bytes = (/** @type {string} */ name) => new Column(name).whole(Uint8Array);
 
 /**
  * @param {number} from
@@ -114,4 +144,4 @@ function readSummary() {
   return JSON.parse(takeText(/** @type {Element} */ (document.getElementById('summary'))));
 }
 
-module.exports = { Texts, bytes, groupBy, integers, keep, numbers, range, readSummary };
+module.exports = { Column, Texts, bytes, groupBy, integers, keep, numbers, range, readSummary };

@@ -4,7 +4,7 @@
 // by its index in these columns: earliest first, and a slice before those inside it.
 
 const { formatDuration } = require('../base/wording');
-const { bytes, integers, numbers } = require('./columns');
+const { Column, bytes, integers, numbers } = require('./columns');
 
 const Type = Object.freeze({
   SYNC: 0,
@@ -41,9 +41,9 @@ class Rows {
   chain = integers('rows.chain');
   thread = integers('rows.thread');
   /** How many rows before this one its parent is, or 0. */
-  #up = integers('rows.up');
+  #up = new Column('rows.up');
   /** A span, the number that pairs a SUBMIT with its RUNs, or a stall's stack. */
-  tag = numbers('rows.tag');
+  tag = new Column('rows.tag');
   /** Where each row's fields end in `fields`, which has indices into the columns of `pairs`. */
   fieldsEnd = integers('rows.fieldsEnd');
   fields = integers('fields.pair');
@@ -98,7 +98,8 @@ class Rows {
    * @returns {number} -1 if it has none on this page.
    */
   parentOf(row) {
-    return this.#up[row] === 0 ? -1 : row - this.#up[row];
+    const up = this.#up.at(row);
+    return up === 0 ? -1 : row - up;
   }
 
   /**

@@ -133,7 +133,7 @@ class Details {
       isLog && element('pre.message', printableLines(texts.raw[rows.name[row]])),
       ...blocks(Field.ERROR).map((text) => element('pre.error', text)),
       ...blocks(Field.STACK).map((text) => element('pre.stack', text)),
-      rows.type[row] === Type.STALL && stackOf(recording, rows.tag[row]),
+      rows.type[row] === Type.STALL && stackOf(recording, rows.tag.at(row)),
       factList(this.#facts(row, more)),
       attributes && element('h3', 'Attributes'),
       attributes,
@@ -163,7 +163,7 @@ class Details {
       ['Thread', `${title} (${tid}) of ${process.title} (pid ${process.pid})`],
       parent >= 0 && ['Inside', this.linkTo(parent)],
       chain >= 0 && ['Request', chainLink(chains, chains.idOf(chain))],
-      hasSpan && ['Span', element('code', rows.tag[row].toString(16))],
+      hasSpan && ['Span', element('code', rows.tag.at(row).toString(16))],
     ];
   }
 

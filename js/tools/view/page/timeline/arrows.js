@@ -53,7 +53,7 @@ function findArrows(recording, list, bands) {
   };
 
   /** @param {number} row */
-  const taskOf = (row) => `${recording.threadOf(row).process.title} ${rows.tag[row]}`;
+  const taskOf = (row) => `${recording.threadOf(row).process.title} ${rows.tag.at(row)}`;
   /** @type {Map<string, number>} */
   const submits = new Map();
   /** @type {Set<number>} Slices that opened for a task, and so have its arrow. */
