@@ -104,7 +104,8 @@ void hitrace__page_chains_add(struct hitrace__page_chains *chains,
   struct hitrace__sheet *sheet = chains->sheet;
   const struct hitrace__summary *summary = given->summary;
   int32_t *number = hitrace__map_put(&chains->numbers, given->id, 0);
-  struct chain *chain = hitrace__sheet_push(sheet, &chains->list, sizeof *chain);
+  struct chain *chain =
+      hitrace__sheet_push(sheet, &chains->list, sizeof *chain);
   sheet->failed |= number == NULL;
   if (sheet->failed) return;
   *number = (int32_t)chains->list.count - 1;
@@ -123,7 +124,8 @@ void hitrace__page_chains_add(struct hitrace__page_chains *chains,
   chain->id = hitrace__sheet_chain_id(sheet, given->id);
   chain->name = hitrace__sheet_text(sheet, hitrace__label_text(summary->name));
   chain->path = hitrace__sheet_text(sheet, hitrace__label_text(summary->path));
-  chain->error = hitrace__sheet_text(sheet, hitrace__label_text(summary->error));
+  chain->error =
+      hitrace__sheet_text(sheet, hitrace__label_text(summary->error));
   for (size_t at = 0; at < given->cause_count; at++) {
     add_cause(chains, &given->causes[at]);
   }
@@ -180,13 +182,16 @@ static int highest_first(const void *left, const void *right) {
   return a->chain - b->chain;
 }
 
-/* Lists all chains by duration, or those that had trouble by that. */
+/* Lists all chains by duration, or by their trouble those that had some or
+ * lack an end. */
 static void put_order(const struct hitrace__page_chains *chains,
                       const char *name, bool by_trouble) {
   const struct chain *list = chains->list.items;
   struct hitrace__array order = {0};
   for (size_t at = 0; at < chains->list.count; at++) {
-    if (by_trouble && list[at].trouble_rank == 0) continue;
+    const bool is_sound = list[at].trouble_rank == 0 &&
+                          list[at].outcome == HITRACE__OUTCOME_ENDED;
+    if (by_trouble && is_sound) continue;
     struct ranked *ranked =
         hitrace__sheet_push(chains->sheet, &order, sizeof *ranked);
     if (ranked == NULL) break;

@@ -20,7 +20,7 @@ void hitrace__page_chains_free(struct hitrace__page_chains *chains);
 /* The `user` of each row of its tree is 1 more than the arrival of the page's
  * row, or 0 if that was left out. */
 void hitrace__page_chains_add(struct hitrace__page_chains *chains,
-                              const struct hitrace__chain *chain,
+                              const struct hitrace__chain *given,
                               uint32_t route);
 
 /* Once the rows are sorted: turns the ids by which chains, rows and samples

@@ -11,7 +11,7 @@
 #define HITRACE_READER_VIEW_COLUMNS_H
 
 #include "reader/base/name_table.h"
-#include "reader/view/page.h"
+#include "reader/view/page_job.h"
 
 /* The page being written, and what all its parts share. */
 struct hitrace__sheet {
@@ -59,10 +59,13 @@ struct hitrace__column {
   bool in_steps;
 };
 
-#define HITRACE__COLUMN(name, type, member) \
-  {name, sizeof(type), offsetof(type, member), sizeof((type){0}.member), false}
+#define HITRACE__COLUMN(name, type, member)                               \
+  {                                                                       \
+    name, sizeof(type), offsetof(type, member), sizeof((type){0}.member), \
+        false                                                             \
+  }
 #define HITRACE__STEPS(name, type, member) \
-  {name, sizeof(type), offsetof(type, member), sizeof((type){0}.member), true}
+  { name, sizeof(type), offsetof(type, member), sizeof((type){0}.member), true }
 
 /* `columns` ends with one that has no name. */
 void hitrace__put_columns(struct hitrace__sheet *sheet,

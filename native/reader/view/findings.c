@@ -29,8 +29,9 @@ static void open_list(struct hitrace__output *out, const char *key) {
 
 /* Writes what `scratch` holds, and empties it. */
 static void json_words(struct hitrace__sheet *sheet) {
-  hitrace__json_name(&sheet->out, "words",
-                     hitrace__text_at(sheet->scratch.data, sheet->scratch.size));
+  hitrace__json_name(
+      &sheet->out, "words",
+      hitrace__text_at(sheet->scratch.data, sheet->scratch.size));
   sheet->scratch.size = 0;
 }
 
@@ -76,12 +77,14 @@ static void put_notices(struct hitrace__sheet *sheet,
   }
   if (overview.orphan_ends != 0) {
     hitrace__put(words, "Not drawn: ");
-    hitrace__put(words, hitrace__counted(overview.orphan_ends, "end", NULL).text);
+    hitrace__put(words,
+                 hitrace__counted(overview.orphan_ends, "end", NULL).text);
     hitrace__put(words, " without a begin.");
     end_notice(sheet);
   }
   for (size_t at = 0; at < overview.problem_count; at++) {
-    const struct hitrace__problem *problem = hitrace__reader_problem(reader, at);
+    const struct hitrace__problem *problem =
+        hitrace__reader_problem(reader, at);
     put_file_name(words, problem->path);
     hitrace__put(words, ": ");
     hitrace__put(words, problem->cause);
@@ -94,7 +97,8 @@ static void put_writers(struct hitrace__output *out,
                         const struct hitrace__reader *reader,
                         const struct hitrace__array *threads) {
   open_list(out, "files");
-  for (size_t at = 0; at < hitrace__reader_overview(reader).source_count; at++) {
+  for (size_t at = 0; at < hitrace__reader_overview(reader).source_count;
+       at++) {
     const struct hitrace__source *source = hitrace__reader_source(reader, at);
     hitrace__json_row(out);
     hitrace__json_count(out, "process", source->process->index);
@@ -156,7 +160,8 @@ static void put_routes(struct hitrace__sheet *sheet,
   struct hitrace__output *out = &sheet->out;
   open_list(out, "routes");
   for (size_t at = 0; at < hitrace__route_count(findings->routes); at++) {
-    const struct hitrace__route *route = hitrace__route_at(findings->routes, at);
+    const struct hitrace__route *route =
+        hitrace__route_at(findings->routes, at);
     hitrace__json_row(out);
     hitrace__json_name(out, "name", route->name);
     json_flag(out, "isOther", route->is_other);
@@ -181,12 +186,15 @@ static void put_deaths(struct hitrace__sheet *sheet,
   open_list(out, "deaths");
   for (size_t left = findings->deaths->list.count; left > 0; left--, death++) {
     hitrace__json_row(out);
+    hitrace__put_death(&sheet->scratch, death);
+    hitrace__put(&sheet->scratch,
+                 death->reason == HITRACE__DEATH_UNKNOWN ? " after" : " at");
     json_words(sheet);
     hitrace__json_count(out, "process", death->source->process->index);
     hitrace__json_int(out, "time", hitrace__sheet_time(sheet, death->time_ns));
     hitrace__json_text(out, "error", death->error);
     json_chain(out, "chain", death->chain);
-    if (death->slice.id != death->request.id) {
+    if (death->slice.id != death->request.id || death->chain == 0) {
       hitrace__json_text(out, "slice", death->slice.name);
     }
     if (death->request.id != 0) {
@@ -194,6 +202,7 @@ static void put_deaths(struct hitrace__sheet *sheet,
           out, "runningNs",
           hitrace__elapsed(death->request.start_ns, death->time_ns));
     }
+    hitrace__json_count(out, "stalledNs", death->stalled_ns);
     hitrace__json_count(out, "waiting", death->waiting);
     hitrace__json_int(out, "stack",
                       hitrace__page_stack(findings->samples, death->stack));

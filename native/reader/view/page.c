@@ -33,7 +33,8 @@ struct page {
 /* Returns whether it reached the end with nothing amiss. */
 static bool read_all(struct page *page, struct hitrace__reader *reader,
                      struct hitrace__chains_options options,
-                     void (*take)(struct page *, const struct hitrace__event *)) {
+                     void (*take)(struct page *,
+                                  const struct hitrace__event *)) {
   struct models *models = &page->models;
   struct hitrace__sheet *sheet = &page->sheet;
   options.context = page;
@@ -69,7 +70,8 @@ static void free_models(struct models *models) {
   hitrace__stacks_init(&models->stacks);
 }
 
-static void survey_event(struct page *page, const struct hitrace__event *event) {
+static void survey_event(struct page *page,
+                         const struct hitrace__event *event) {
   page->sheet.failed |= !hitrace__view_survey(&page->choice, event);
   hitrace__chains_take(page->models.chains, event);
 }
@@ -103,6 +105,7 @@ static bool survey(struct page *page) {
 static void collect_event(struct page *page,
                           const struct hitrace__event *event) {
   hitrace__stalls_take(&page->stalls, event);
+  hitrace__deaths_take(&page->deaths, event);
   struct hitrace__row *node = hitrace__chains_take(page->models.chains, event);
   struct hitrace__watched watched;
   if (hitrace__view_judge(&page->choice, event)) {
@@ -153,6 +156,7 @@ static bool collect(struct page *page) {
                                                   .done = collect_chain};
   if (!read_all(page, sheet->job->reader, options, collect_event)) return false;
   collect_stalls(page);
+  hitrace__deaths_finish(&page->deaths, sheet->job->reader);
   sheet->failed |= page->stalls.failed || page->deaths.failed;
   hitrace__page_rows_sort(&page->rows);
   if (sheet->failed) return false;
@@ -178,17 +182,16 @@ static void put_page(struct page *page, struct hitrace__output *omission) {
   put_omission(omission, &page->choice);
   sheet->failed |= omission->failed;
   hitrace__put(&sheet->out, hitrace__page_start);
-  hitrace__put_findings(
-      sheet, &(struct hitrace__findings){
-                 .extent = &page->models.extent,
-                 .routes = page->models.routes,
-                 .stalls = &page->stalls,
-                 .deaths = &page->deaths,
-                 .rows = &page->rows,
-                 .cells = &page->cells,
-                 .samples = &page->samples,
-                 .omission = {omission->data, omission->size},
-             });
+  hitrace__put_findings(sheet, &(struct hitrace__findings){
+                                   .extent = &page->models.extent,
+                                   .routes = page->models.routes,
+                                   .stalls = &page->stalls,
+                                   .deaths = &page->deaths,
+                                   .rows = &page->rows,
+                                   .cells = &page->cells,
+                                   .samples = &page->samples,
+                                   .omission = {omission->data, omission->size},
+                               });
   hitrace__put_page_rows(&page->rows);
   hitrace__put_page_chains(&page->chains);
   hitrace__put_cells(&page->cells);
@@ -212,6 +215,7 @@ int hitrace__write_page(const struct hitrace__page_job *job,
   hitrace__view_choice_init(&page->choice, limit);
   hitrace__stacks_init(&page->models.stacks);
   hitrace__stalls_init(&page->stalls, &page->models.stacks);
+  hitrace__deaths_init(&page->deaths, &page->models.stacks);
   hitrace__page_rows_init(&page->rows, sheet);
   hitrace__page_chains_init(&page->chains, sheet);
   hitrace__page_samples_init(&page->samples, sheet);
@@ -225,6 +229,7 @@ int hitrace__write_page(const struct hitrace__page_job *job,
   hitrace__page_samples_free(&page->samples);
   hitrace__page_chains_free(&page->chains);
   hitrace__page_rows_free(&page->rows);
+  hitrace__deaths_free(&page->deaths);
   hitrace__stalls_free(&page->stalls);
   free_models(&page->models);
   hitrace__view_choice_free(&page->choice);

@@ -44,6 +44,7 @@ __asm__(
     MODULE("parts/latency-plot")
     MODULE("parts/latency")
     MODULE("parts/row-list")
+    MODULE("parts/small-plots")
     MODULE("parts/waterfall")
     MODULE("timeline/arrows")
     MODULE("timeline/gestures")

@@ -36,7 +36,8 @@ static int32_t number_of(struct hitrace__page_rows *rows,
 }
 
 /* Its fields are those that were added since the previous row. */
-static void keep(struct hitrace__page_rows *rows, struct hitrace__page_row row) {
+static void keep(struct hitrace__page_rows *rows,
+                 struct hitrace__page_row row) {
   const struct hitrace__page_row *list = rows->list.items;
   row.arrival = (int32_t)rows->list.count;
   row.fields_end = (int32_t)rows->fields.list.count;
@@ -126,8 +127,8 @@ static void fill_link(struct hitrace__sheet *sheet,
     return;
   }
   row->tag = (uint32_t)link->value.bits;
-  row->type =
-      link->detail == HITRACE__LINK_RUN ? HITRACE__ROW_RUN : HITRACE__ROW_SUBMIT;
+  row->type = link->detail == HITRACE__LINK_RUN ? HITRACE__ROW_RUN
+                                                : HITRACE__ROW_SUBMIT;
 }
 
 bool hitrace__makes_row(const struct hitrace__event *event) {
@@ -148,8 +149,9 @@ int32_t hitrace__page_rows_add(struct hitrace__page_rows *rows,
   const struct hitrace__thread *thread = first->thread;
   struct hitrace__page_row row = {
       .start = hitrace__sheet_time(rows->sheet, first->time_ns),
-      .thread = number_of(rows, (struct hitrace__page_thread){
-                                    thread->process, thread->tid, thread->name}),
+      .thread = number_of(
+          rows, (struct hitrace__page_thread){thread->process, thread->tid,
+                                              thread->name}),
   };
   if (event->type != HITRACE__READ_COUNTER) {
     row.chain_id = first->id.chain;

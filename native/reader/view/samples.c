@@ -28,10 +28,10 @@ void hitrace__page_samples_add(struct hitrace__page_samples *samples,
                                const struct hitrace__stack *stack,
                                uint64_t chain_id) {
   if (stack == NULL) return;
-  struct hitrace__page_sample *sample = hitrace__sheet_item(
-      samples->sheet, &samples->sample_numbers,
-      (struct hitrace__key){stack->number, chain_id}, &samples->list,
-      sizeof *sample);
+  struct hitrace__page_sample *sample =
+      hitrace__sheet_item(samples->sheet, &samples->sample_numbers,
+                          (struct hitrace__key){stack->number, chain_id},
+                          &samples->list, sizeof *sample);
   if (sample == NULL) return;
   sample->recorded = stack;
   sample->chain_id = chain_id;

@@ -52,7 +52,8 @@ static struct hitrace__view_size size_of(const struct hitrace__event *event) {
   const struct hitrace__slice *slice = event->slice;
   if (!hitrace__makes_row(event)) return (struct hitrace__view_size){0};
   if (slice == NULL) {
-    return (struct hitrace__view_size){1, event->name.size + event->fields.size};
+    return (struct hitrace__view_size){1,
+                                       event->name.size + event->fields.size};
   }
   const struct hitrace__details details = hitrace__event_details(&slice->begin);
   return (struct hitrace__view_size){
@@ -152,7 +153,8 @@ static bool keep_best(struct hitrace__view_choice *choice, double room,
 
   /* Removing an entry moves others, so look at them all first. */
   for (size_t i = 0; i < count; i++) {
-    if (!all[i].chain->chosen && !all[i].chain->awaits_rating) all[i].chain = NULL;
+    if (!all[i].chain->chosen && !all[i].chain->awaits_rating)
+      all[i].chain = NULL;
   }
   for (size_t i = 0; i < count; i++) {
     if (all[i].chain == NULL)

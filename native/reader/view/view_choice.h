@@ -7,8 +7,8 @@
 #ifndef HITRACE_READER_VIEW_CHOICE_H
 #define HITRACE_READER_VIEW_CHOICE_H
 
-#include "reader/base/map.h"
 #include "reader/analysis/summary.h"
+#include "reader/base/map.h"
 
 enum { HITRACE__VIEW_RANKS = 65, HITRACE__VIEW_SERIES = 4096 };
 

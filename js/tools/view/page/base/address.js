@@ -80,7 +80,8 @@ class Address {
   /** @param {number} [focus] Among the view's controls. */
   #redraw(focus = -1) {
     this.#show();
-    if (document.activeElement?.id !== 'search') focusables()[focus]?.focus({ preventScroll: true });
+    if (document.activeElement?.id !== 'search')
+      focusables()[focus]?.focus({ preventScroll: true });
   }
 
   /** @param {Place} place A new entry of the history. */

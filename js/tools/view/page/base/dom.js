@@ -58,7 +58,7 @@ function bar(selector, left, width) {
 
 /**
  * @param {string} selector After "table".
- * @param {string[]} headings
+ * @param {Child[]} headings
  * @param {Child[][]} rows
  */
 function table(selector, headings, rows) {

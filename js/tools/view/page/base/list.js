@@ -129,7 +129,8 @@ class List {
       row.style.top = `${scrollTop + index * rowPx - top}px`;
       row.setAttribute('aria-selected', String(index === this.current));
     }
-    if (this.current >= 0) having(this.element, { 'aria-activedescendant': `${id}-${this.current}` });
+    if (this.current >= 0)
+      having(this.element, { 'aria-activedescendant': `${id}-${this.current}` });
   }
 }
 

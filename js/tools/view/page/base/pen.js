@@ -27,7 +27,7 @@ class Pen {
   /** @type {string[]} */
   palette = [];
   /** @type {CanvasPattern | string} */
-  stripes = '';
+  #stripes = '';
   #family = '';
   #font = '';
   /** @type {Map<string, number>} */
@@ -42,14 +42,17 @@ class Pen {
     for (const name of COLORS) this.colors[name] = read(name);
     this.palette = read('slices').split(' ');
     this.#family = read('sans');
+  }
 
+  get stripes() {
+    if (this.#stripes) return this.#stripes;
     const tile = Object.assign(document.createElement('canvas'), { width: 8, height: 8 });
     const context = /** @type {CanvasRenderingContext2D} */ (tile.getContext('2d'));
     context.strokeStyle = this.colors.page;
     context.globalAlpha = 0.4;
     context.lineWidth = 2.5;
     context.stroke(new Path2D('M-2 2l4-4M-2 10l12-12M6 10l4-4'));
-    this.stripes = this.context.createPattern(tile, 'repeat') ?? 'transparent';
+    return (this.#stripes = this.context.createPattern(tile, 'repeat') ?? 'transparent');
   }
 
   /** Starts a frame. */
@@ -67,6 +70,7 @@ class Pen {
     this.#font = '';
     this.setFont('11px');
     this.box(this.colors.page, 0, 0, this.width, this.height);
+    return this;
   }
 
   /** @param {string} font Without a family. */

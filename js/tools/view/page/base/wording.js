@@ -54,6 +54,9 @@ function formatDuration(ns) {
   return `${amount.toFixed(amount < 10 ? 2 : Number(amount < 100))} ${unit}`;
 }
 
+/** For a tick of an axis, such as "10 ms". */
+const roundDuration = (/** @type {number} */ ns) => formatDuration(ns).replace(/\.0+ /, ' ');
+
 /** @param {number} ns */
 const unitFor = (ns) => UNITS.find(([size]) => Math.abs(ns) >= size * 0.9995) ?? UNITS[3];
 
@@ -96,5 +99,6 @@ module.exports = {
   localTime,
   printable,
   printableLines,
+  roundDuration,
   share,
 };

@@ -35,7 +35,7 @@ class Chains {
   /** -1 for none. */
   failedRow = integers('chains.failedRow');
   slowestFirst = integers('order.slowest');
-  /** Only those that had trouble. */
+  /** Only those that had trouble, or lack an end. */
   worstFirst = integers('order.trouble');
 
   #causesEnd = new Column('chains.causesEnd');
@@ -53,11 +53,19 @@ class Chains {
     depth: new Column('tree.depth'),
     stepsEnd: new Column('tree.stepsEnd'),
   };
-  #steps = { from: new Column('steps.from'), ns: new Column('steps.ns'), kind: new Column('steps.kind') };
+  #steps = {
+    from: new Column('steps.from'),
+    ns: new Column('steps.ns'),
+    kind: new Column('steps.kind'),
+  };
+
+  /** @type {Map<string, number>} */
+  #byId = new Map();
 
   /** @param {import('./columns').Texts} texts */
   constructor(texts) {
     this.texts = texts;
+    this.id.forEach((text, chain) => this.#byId.set(texts.raw[text], chain));
   }
 
   /** @param {number} chain */
@@ -70,11 +78,7 @@ class Chains {
    * @returns {number} -1 if it is not on this page.
    */
   find(id) {
-    const { raw } = this.texts;
-    for (let chain = 0; id && chain < this.count; chain++) {
-      if (raw[this.id[chain]] === id) return chain;
-    }
-    return -1;
+    return this.#byId.get(id ?? '') ?? -1;
   }
 
   /** @param {number} chain */
@@ -118,7 +122,11 @@ class Chains {
   /** @param {number} chain Each row is followed by those under it. */
   treeOf(chain) {
     const { row, depth } = this.#tree;
-    return itemsOf(this.#treeEnd, chain).map((i) => ({ node: i, row: row.at(i), depth: depth.at(i) }));
+    return itemsOf(this.#treeEnd, chain).map((i) => ({
+      node: i,
+      row: row.at(i),
+      depth: depth.at(i),
+    }));
   }
 
   /**

@@ -28,7 +28,7 @@ function takeText(block) {
  */
 function decode(size, carry) {
   let count = 0;
-  for (let at = 0, number = 0, value = 0; at < size; ) {
+  for (let at = 0, number = 0, value = 0; at < size;) {
     const first = digits[at++] - ZERO;
     const isRepeat = first === 1;
     let magnitude = isRepeat ? 0 : (first & (MORE - 1)) >> 1;
@@ -96,15 +96,18 @@ function range(from, to) {
   return list;
 }
 
+/** Shared by all calls of `keep`, since fresh memory costs more than filling it. */
+let kept = new Int32Array();
+
 /**
- * @param {ArrayLike<number>} list
- * @param {(item: number, index: number) => boolean} passes
+ * @param {Int32Array} list
+ * @param {(item: number, index: number) => boolean} passes It must not call `keep`.
  */
 function keep(list, passes) {
-  const kept = new Int32Array(list.length);
+  if (kept.length < list.length) kept = new Int32Array(list.length);
   let count = 0;
   for (let i = 0; i < list.length; i++) if (passes(list[i], i)) kept[count++] = list[i];
-  return kept.subarray(0, count);
+  return kept.slice(0, count);
 }
 
 /**

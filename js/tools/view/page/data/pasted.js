@@ -46,6 +46,9 @@ function chainsNamed(chains, text) {
   return found;
 }
 
+/** @param {string} line In lower case. */
+const namesChain = (line) => ID_PATTERNS.slice(0, 2).some((pattern) => line.search(pattern) >= 0);
+
 /**
  * @param {string} query
  * @returns {string[]} Its words. What is in quotes is one.
@@ -56,4 +59,4 @@ function termsOf(query) {
   return [...new Set(bare)].filter(Boolean);
 }
 
-module.exports = { chainsNamed, termsOf, unquoted };
+module.exports = { chainsNamed, namesChain, termsOf, unquoted };

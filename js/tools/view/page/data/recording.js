@@ -67,10 +67,10 @@ class Recording {
   constructor() {
     const { files, threads } = this.summary;
     for (const file of files) this.processes[file.process] = { ...file, title: '' };
-    tellApart(Object.values(this.processes), ({ service, label, pid }) => [
+    tellApart(Object.values(this.processes), ({ service, label }, i) => [
       service,
       label,
-      `${service || label} ${pid}`,
+      `${label} #${i + 1}`,
     ]);
     /** @type {Thread[][]} */
     const groups = [];

@@ -4,7 +4,7 @@
 
 const { printable } = require('../base/wording');
 const { groupBy, keep } = require('./columns');
-const { chainsNamed, termsOf, unquoted } = require('./pasted');
+const { chainsNamed, namesChain, termsOf, unquoted } = require('./pasted');
 const { Field, Type } = require('./rows');
 
 /** @typedef {{ chains: Int32Array, rows: Int32Array }} Found The best first. */
@@ -44,7 +44,10 @@ function testFor(term) {
  */
 function bestFirst(list, ranks) {
   const ranked = keep(list, (item) => ranks[item] !== Rank.NONE);
-  const groups = groupBy(ranked, ranked.map((item) => Rank.EXACT - ranks[item]));
+  const groups = groupBy(
+    ranked,
+    ranked.map((item) => Rank.EXACT - ranks[item]),
+  );
   let at = 0;
   for (const group of groups) {
     ranked.set(group, at);
@@ -205,7 +208,8 @@ class Search {
     const { rows, chains, messages } = this.recording;
     const ranks = new Uint8Array(rows.count);
     const chainRanks = new Uint8Array(chains.count);
-    const isLine = /: |":|\d:\d\d/.test(query);
+    // If it names a chain, that one is not on the page, and another's line is not this one.
+    const isLine = /: |":|\d:\d\d/.test(query) && !namesChain(query);
     const inside = keep(messages, (row) => isLine && this.#isIn(query, row));
     /** @param {number} row */
     const lengthOf = (row) => this.folded[rows.name[row]].length;

@@ -30,7 +30,7 @@ export interface Route {
 }
 
 export interface Death {
-  /** Follows the process's name, as in "ran out of heap". */
+  /** Goes between the process's name and the time, as in "ran out of heap at". */
   words: string;
   process: number;
   time: number;
@@ -38,6 +38,8 @@ export interface Death {
   chain?: string;
   slice?: string;
   runningNs?: number;
+  /** Not 0 if its event loop had been stalled. */
+  stalledNs: number;
   waiting: number;
   stack: number;
 }

@@ -101,7 +101,8 @@ function chainList({ address, recording }, all, empty) {
     count: shown.length,
     rowPx: ROW_PX,
     render: (index) => renderChain(recording, shown[index], longest),
-    empty: all.length === 0 ? empty : `None of these, but All has ${counted(all.length, 'request')}.`,
+    empty:
+      all.length === 0 ? empty : `None of these, but All has ${counted(all.length, 'request')}.`,
   });
   const narrow = choices(
     address,

@@ -129,7 +129,11 @@ class Details {
     /** @param {number} kind */
     const blocks = (kind) => factsOf(rows, row, kind).map(([, text]) => text);
     return [
-      element('h2', element('span', isLog ? 'Log line' : rows.nameOf(row)), ...rowBadges(rows, row)),
+      element(
+        'h2',
+        element('span', isLog ? 'Log line' : rows.nameOf(row)),
+        ...rowBadges(rows, row),
+      ),
       isLog && element('pre.message', printableLines(texts.raw[rows.name[row]])),
       ...blocks(Field.ERROR).map((text) => element('pre.error', text)),
       ...blocks(Field.STACK).map((text) => element('pre.stack', text)),
@@ -175,7 +179,8 @@ class Details {
     const end = rows.isSlice(slice) ? rows.end[slice] : -Infinity;
     for (let row = slice + 1; rows.start[row] <= end; row++) {
       const isLink = rows.type[row] === Type.FOLLOWS;
-      if (!(isLink || rows.type[row] === Type.SLICE_EVENT) || rows.parentOf(row) !== slice) continue;
+      if (!(isLink || rows.type[row] === Type.SLICE_EVENT) || rows.parentOf(row) !== slice)
+        continue;
       const after = formatDuration(rows.start[row] - rows.start[slice]);
       const name = isLink ? chainLink(chains, texts.raw[rows.name[row]]) : rows.nameOf(row);
       items.push(

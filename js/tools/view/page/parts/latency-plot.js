@@ -5,7 +5,7 @@
 const { element, having, onKey, showTooltip } = require('../base/dom');
 const { Pen } = require('../base/pen');
 const { findTicks } = require('../base/ticks');
-const { counted, formatDuration } = require('../base/wording');
+const { counted, roundDuration } = require('../base/wording');
 
 /**
  * @typedef {import('./latency').Latency} Latency
@@ -14,7 +14,7 @@ const { counted, formatDuration } = require('../base/wording');
  */
 
 const KEY_STEPS = 12;
-const MARGIN = { left: 52, top: 6, bottom: 20, gap: 14, distribution: 120 };
+const MARGIN = { left: 60, top: 6, bottom: 20, gap: 14, distribution: 120 };
 
 /**
  * @param {Pen} pen
@@ -36,7 +36,7 @@ function paintPlot(pen, latency, box) {
     for (const ns of isWide ? [power] : [power, 2 * power, 5 * power]) {
       const y = Math.round(latency.yOf(area, latency.levelOf(ns)));
       if (y < top || y > top + area.height) continue;
-      const label = formatDuration(ns).replace(/\.0+ /, ' ');
+      const label = roundDuration(ns);
       pen.box(colors.line, left, y, pen.width - left, 1);
       pen.write(colors.muted, label, left - 6 - pen.measure(label), y);
     }
@@ -91,10 +91,16 @@ function moveBox({ columns, low, high }, key, box = [0, columns, low, high]) {
  */
 function latencyPlot(latency, box, onChoose) {
   const label = 'Durations over time. Arrow keys choose the requests to list';
-  const canvas = having(element('canvas#latency'), { tabindex: 0, role: 'img', 'aria-label': label });
+  const canvas = having(element('canvas#latency'), {
+    tabindex: 0,
+    role: 'img',
+    'aria-label': label,
+  });
   const pen = new Pen(canvas);
   let area = { left: 0, top: 0, width: 1, height: 1 };
-  new ResizeObserver(() => canvas.isConnected && (area = paintPlot(pen, latency, box))).observe(canvas);
+  new ResizeObserver(() => canvas.isConnected && (area = paintPlot(pen, latency, box))).observe(
+    canvas,
+  );
 
   /**
    * @param {MouseEvent} event
@@ -105,12 +111,15 @@ function latencyPlot(latency, box, onChoose) {
     const column = Math.max(0, Math.floor(((offsetX - area.left) / area.width) * columns));
     const exact = high - ((offsetY - area.top) / area.height) * (high - low);
     const level = Math.max(low, Math.min(high - 1, Math.floor(exact)));
-    return column < columns ? [column, column + 1, level, level + 1] : [0, columns, level, level + 1];
+    return column < columns
+      ? [column, column + 1, level, level + 1]
+      : [0, columns, level, level + 1];
   };
   /** @type {Box | undefined} */
   let anchor;
   /** @type {(a: Box, b: Box) => Box} */
-  const around = (a, b) => /** @type {Box} */ (a.map((at, i) => (i % 2 ? Math.max : Math.min)(at, b[i])));
+  const around = (a, b) =>
+    /** @type {Box} */ (a.map((at, i) => (i % 2 ? Math.max : Math.min)(at, b[i])));
   canvas.onpointerdown = (event) => {
     canvas.setPointerCapture(event.pointerId);
     anchor = cellAt(event);
@@ -121,7 +130,9 @@ function latencyPlot(latency, box, onChoose) {
     const at = anchor ? around(anchor, cellAt(event)) : cellAt(event);
     if (anchor) paintPlot(pen, latency, at);
     const count = latency.cells
-      .filter(({ column, level }) => column >= at[0] && column < at[1] && level >= at[2] && level < at[3])
+      .filter(
+        ({ column, level }) => column >= at[0] && column < at[1] && level >= at[2] && level < at[3],
+      )
       .reduce((sum, cell) => sum + cell.count, 0);
     const words = [element('b', counted(count, 'request')), ` ${latency.describe(at)}`];
     showTooltip(event, count > 0 ? words : undefined);

@@ -3,13 +3,12 @@
 // A route's durations over time, and their distribution, on one logarithmic scale.
 // The command counted every chain into cells: columns of time, by levels of duration.
 
-const { element, having } = require('../base/dom');
-const { Pen } = require('../base/pen');
 const { formatDuration } = require('../base/wording');
 
 /**
  * @typedef {import('../data/recording').Recording} Recording
  * @typedef {import('../data/summary').Route} Route
+ * @typedef {import('../base/pen').Pen} Pen
  * @typedef {{ left: number, top: number, width: number, height: number }} Area
  * @typedef {[column: number, endColumn: number, level: number, endLevel: number]} Box
  */
@@ -22,7 +21,10 @@ class Latency {
    * @param {Route} route
    */
   constructor({ cells, summary }, route) {
-    const [first, last] = [cells.route.indexOf(route.number), cells.route.lastIndexOf(route.number)];
+    const [first, last] = [
+      cells.route.indexOf(route.number),
+      cells.route.lastIndexOf(route.number),
+    ];
     this.cells = Array.from({ length: first < 0 ? 0 : last + 1 - first }, (_, i) => ({
       column: cells.column[first + i],
       level: cells.level[first + i],
@@ -34,11 +36,14 @@ class Latency {
     this.columns = Math.floor(summary.lengthNs / summary.cellNs) + 1;
     /** @type {number[]} By level. */
     this.totals = [];
-    for (const { level, count } of this.cells) this.totals[level] = (this.totals[level] ?? 0) + count;
+    for (const { level, count } of this.cells)
+      this.totals[level] = (this.totals[level] ?? 0) + count;
+    this.mostInLevel = Math.max(...Object.values(this.totals));
     const lowest = this.totals.findIndex(Boolean);
     const spare = LEAST_OCTAVES * summary.cellsPerOctave - (this.totals.length - lowest);
     const margin = Math.max(1, Math.ceil(spare / 2));
-    [this.low, this.high] = [lowest - margin, this.totals.length + margin];
+    this.low = lowest - margin;
+    this.high = this.totals.length + margin;
   }
 
   /** @param {number} level */
@@ -65,13 +70,13 @@ class Latency {
    */
   paintCells(pen, area) {
     const most = this.cells.reduce((top, { count }) => Math.max(top, count), 1);
-    const width = Math.max(2, area.width / this.columns);
-    const height = Math.max(2, area.height / (this.high - this.low));
+    const width = Math.max(3, area.width / this.columns);
+    const height = Math.max(3, area.height / (this.high - this.low));
     for (const isFailed of [false, true]) {
       for (const { column, level, count, failed } of this.cells) {
         if (failed > 0 !== isFailed) continue;
         const weight = isFailed ? failed / count : Math.log(1 + count) / Math.log(1 + most);
-        pen.context.globalAlpha = 0.3 + 0.7 * weight;
+        pen.context.globalAlpha = 0.35 + 0.65 * weight;
         const color = isFailed ? pen.colors.failed : pen.colors.accent;
         pen.box(color, this.xOf(area, column), this.yOf(area, level + 1), width, height);
       }
@@ -84,7 +89,7 @@ class Latency {
    * @returns {number} From 0 to 1, by its root, so that a thin tail shows.
    */
   weightOf(level) {
-    return Math.sqrt((this.totals[level] ?? 0) / Math.max(...Object.values(this.totals)));
+    return Math.sqrt((this.totals[level] ?? 0) / this.mostInLevel);
   }
 
   /** @param {Box} box */
@@ -95,32 +100,4 @@ class Latency {
   }
 }
 
-/**
- * The two small plots of a route's row. They are drawn when they first come into sight.
- *
- * @param {Recording} recording
- * @param {Route} route
- */
-function smallPlots(recording, route) {
-  const [overTime, spread] = ['over-time', 'spread'].map((name) => element(`canvas.${name}`));
-  having(overTime, { role: 'img', 'aria-label': 'Durations over time' });
-  having(spread, { role: 'img', 'aria-label': 'Distribution of durations' });
-  const observer = new IntersectionObserver((entries) => {
-    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-    observer.disconnect();
-    const latency = new Latency(recording, route);
-    const [pen, bars] = [new Pen(overTime), new Pen(spread)];
-    pen.clear();
-    latency.paintCells(pen, { left: 0, top: 0, width: pen.width, height: pen.height });
-    bars.clear();
-    const width = bars.width / (latency.high - latency.low);
-    latency.totals.forEach((_, level) => {
-      const height = Math.max(1.5, latency.weightOf(level) * (bars.height - 4));
-      bars.box(bars.colors.accent, (level - latency.low) * width, bars.height, width + 0.3, -height);
-    });
-  });
-  observer.observe(overTime);
-  return [overTime, spread];
-}
-
-module.exports = { Latency, smallPlots };
+module.exports = { Latency };

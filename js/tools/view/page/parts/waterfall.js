@@ -30,7 +30,11 @@ function renderItem(recording, chain, { node, row, depth }, events) {
    * @param {number} ns
    */
   const place = (selector, from, ns) =>
-    bar(selector, (from - chains.start[chain]) / (chains.ns[chain] || 1), ns / chains.ns[chain] || 0);
+    bar(
+      selector,
+      (from - chains.start[chain]) / (chains.ns[chain] || 1),
+      ns / chains.ns[chain] || 0,
+    );
   const [start, tone] = [rows.start[row], rows.toneOf(row)];
   const steps = chains.stepsOf(node);
   const longest = steps.sort((a, b) => b.ns - a.ns).slice(0, MAX_MARKS);

@@ -9,7 +9,7 @@
  */
 function firstAbove(sorted, value, from) {
   let low = from;
-  for (let high = sorted.length; low < high; ) {
+  for (let high = sorted.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] > value) high = middle;
     else low = middle + 1;
@@ -30,7 +30,9 @@ class FreeLanes {
    */
   take(start, end, lowest) {
     let lane;
-    while ((lane = lowest > 0 ? this.#find(1, 0, this.size, start, lowest) : this.#first(start)) < 0) {
+    while (
+      (lane = lowest > 0 ? this.#find(1, 0, this.size, start, lowest) : this.#first(start)) < 0
+    ) {
       this.#grow();
     }
     const { ends } = this;

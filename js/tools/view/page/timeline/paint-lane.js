@@ -133,7 +133,8 @@ function paintSlices(scene, band, lane, y) {
     const left = Math.max(x, viewport.left) + 5;
     const room = Math.min(x + width, viewport.right) - left - 4;
     const limit = next === undefined ? Infinity : viewport.xOf(rows.start[next]);
-    const beside = scene.isChain ? Math.min(limit, viewport.right) - x - width - 9 : 0;
+    const isNamed = scene.isChain || rows.lacksEnd(row);
+    const beside = isNamed ? Math.min(limit, viewport.right) - x - width - 9 : 0;
     if (beside > Math.max(room, MIN_LABEL_PX) && pen.measure(labelOf(scene, row)) > room) {
       const color = rows.isFailed(row) ? pen.colors.failed : pen.colors.text;
       // Clears any arrow that passes behind the name.

@@ -33,7 +33,8 @@ class Strip {
       this.counts[i] = end - before;
       before = end;
     }
-    for (const row of failedRows) this.failures[Math.floor((start[row] - viewport.first) / step)] = 1;
+    for (const row of failedRows)
+      this.failures[Math.floor((start[row] - viewport.first) / step)] = 1;
     this.#listen();
   }
 

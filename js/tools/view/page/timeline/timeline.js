@@ -52,7 +52,9 @@ class Timeline {
     this.toggled = toggled;
     this.listener = listener;
     this.isChain = chain >= 0;
-    this.stretch = this.isChain ? { start: start[chain], end: start[chain] + ns[chain] } : recording;
+    this.stretch = this.isChain
+      ? { start: start[chain], end: start[chain] + ns[chain] }
+      : recording;
     this.#list = this.isChain ? recording.rowsOf(chain) : recording.allRows;
     this.#tree = this.isChain ? tracks.arrange(this.#list, true) : tracks.whole;
     this.viewport = new Viewport(recording, () => this.redraw());
@@ -109,10 +111,13 @@ class Timeline {
     const time = viewport.timeAt(x);
     const pixel = viewport.span / viewport.width;
     const slack = SLACK_PX * pixel;
-    if (band.kind === 'counter') return { row: peakIn(band, { from: time - slack, to: time + slack }) };
+    if (band.kind === 'counter')
+      return { row: peakIn(band, { from: time - slack, to: time + slack }) };
 
     // An alert is drawn over its neighbours, so within its pixels it wins.
-    const alert = alerts?.().map((some) => some.nearest(time, 2 * pixel)).findLast((row) => row >= 0);
+    const alert = alerts?.()
+      .map((some) => some.nearest(time, 2 * pixel))
+      .findLast((row) => row >= 0);
     const row = alert ?? lane.nearest(time, slack);
     return { row, fold: row < 0 ? fold : undefined };
   }
@@ -124,7 +129,8 @@ class Timeline {
     const band = stops[this.cursor ? stops.indexOf(this.cursor) + step : 0];
     if (band === undefined) return;
     const time = selected < 0 ? viewport.from : this.tracks.recording.rows.start[selected];
-    const near = band.kind === 'counter' ? peakIn(band, viewport) : band.lane?.nearest(time, Infinity);
+    const near =
+      band.kind === 'counter' ? peakIn(band, viewport) : band.lane?.nearest(time, Infinity);
     this.select(band.fold ? -1 : (near ?? -1), band);
     this.#bringIntoView();
   }

@@ -59,7 +59,13 @@ function laneBand(kind, rows, list) {
   let alerts;
   const findAlerts = () => {
     const marked = keep(list, (row) => rows.toneOf(row) !== 'muted');
-    return tones.map((tone) => new Lane(rows, keep(marked, (row) => rows.toneOf(row) === tone)));
+    return tones.map(
+      (tone) =>
+        new Lane(
+          rows,
+          keep(marked, (row) => rows.toneOf(row) === tone),
+        ),
+    );
   };
   return band(kind, { lane: new Lane(rows, list), alerts: () => (alerts ??= findAlerts()) });
 }
@@ -75,7 +81,11 @@ function sliceBands(rows, slices, { isChain, openLanes: most }) {
   const laneOf = packLanes(rows, slices, isChain);
   const bands = groupBy(slices, laneOf).map((list) => laneBand('slices', rows, list));
   if (bands.length <= most + 2) return bands;
-  const crowd = laneBand('crowd', rows, keep(slices, (_, i) => laneOf[i] >= most));
+  const crowd = laneBand(
+    'crowd',
+    rows,
+    keep(slices, (_, i) => laneOf[i] >= most),
+  );
   crowd.inside = bands.splice(most);
   crowd.label = counted(crowd.inside.length, 'more lane');
   crowd.fold = { key: `lanes${slices[0]}`, startsOpen: false };
@@ -146,7 +156,8 @@ class Tracks {
     for (let i = 0; i < list.length; i++) {
       const part = PART_OF_TYPE[rows.type[list[i]]];
       // A chain reads best as one waterfall. Otherwise the thread's own stack is kept apart.
-      keys[i] = rows.thread[list[i]] * PARTS + (isChain && part === Part.STACK ? Part.SLICES : part);
+      keys[i] =
+        rows.thread[list[i]] * PARTS + (isChain && part === Part.STACK ? Part.SLICES : part);
     }
     const groups = groupBy(list, keys);
     const present = threads
@@ -164,7 +175,7 @@ class Tracks {
         .filter(({ thread }) => thread.process === process)
         .sort((a, b) => Number(b.thread.tid === pid) - Number(a.thread.tid === pid))
         .flatMap(({ thread, parts }) => threadBands(rows, thread, parts, style));
-      const notes = [title !== label && label, `pid ${pid}`, hosts.size > 1 && host];
+      const notes = [!title.startsWith(label) && label, `pid ${pid}`, hosts.size > 1 && host];
       const index = processes.indexOf(process);
       return band('process', {
         label: title,

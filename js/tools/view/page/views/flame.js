@@ -29,8 +29,11 @@ const LEAST_SHARE = 0.002;
  */
 function addUp({ stacks, samples }, isWanted) {
   const counts = new Int32Array(stacks.parent.length);
-  samples.stack.forEach((stack, i) => isWanted(samples.chain[i]) && (counts[stack] += samples.count[i]));
-  for (let stack = counts.length - 1; stack > 0; stack--) counts[stacks.parent[stack]] += counts[stack];
+  samples.stack.forEach(
+    (stack, i) => isWanted(samples.chain[i]) && (counts[stack] += samples.count[i]),
+  );
+  for (let stack = counts.length - 1; stack > 0; stack--)
+    counts[stacks.parent[stack]] += counts[stack];
   /** @type {Frame[]} */
   const frames = [{ stack: 0, count: counts[0], callees: new Map() }];
   for (let stack = 1; stack < counts.length; stack++) {
@@ -63,7 +66,9 @@ function scopeOf(app, main) {
   }
   if (!id) return ['The whole recording', () => true];
   const one = addressedChain(app, main);
-  return one < 0 ? undefined : [`${chains.nameOf(one)} ${chains.idOf(one)}`, (chain) => chain === one];
+  return one < 0
+    ? undefined
+    : [`${chains.nameOf(one)} ${chains.idOf(one)}`, (chain) => chain === one];
 }
 
 /**
@@ -103,8 +108,18 @@ function showFlameGraph(app, main) {
   if (!isWanted) return 'No such request';
   const frames = addUp(recording, isWanted);
   const total = frames[0].count;
-  const hint = element('span.muted.hint', "A click or Enter opens a function. The app's own are in colour");
-  main.append(element('div.toolbar', element('h2.cut', title), element('span#samples', counted(total, 'sample')), total > 0 && hint));
+  const hint = element(
+    'span.muted.hint',
+    "A click or Enter opens a function. The app's own are in colour",
+  );
+  main.append(
+    element(
+      'div.toolbar',
+      element('h2.cut', title),
+      element('span#samples', counted(total, 'sample')),
+      total > 0 && hint,
+    ),
+  );
   if (total === 0) {
     const none = 'This recording has no samples. Take them with hitrace record --profile.';
     const isProfiled = recording.samples.count.length > 0;
@@ -121,8 +136,11 @@ function showFlameGraph(app, main) {
   /** @param {Frame} frame */
   const describe = ({ stack, count, callees }) => {
     const own = [...callees.values()].reduce((rest, callee) => rest - callee.count, count);
-    const amounts = ` ${counted(count, 'sample')}, ${share(count, total)}; ${share(own, total)} in itself`;
-    return [element('b', recording.framesOf(stack)[0] ?? 'all'), amounts];
+    const amounts = ` ${counted(count, 'sample')}, ${share(count, total)};`;
+    return [
+      element('b', recording.framesOf(stack)[0] ?? 'all'),
+      `${amounts} ${share(own, total)} in itself`,
+    ];
   };
   let current = opened;
   /** @param {Frame} frame */

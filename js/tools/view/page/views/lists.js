@@ -40,7 +40,8 @@ function showSearch(app, main) {
   const chains = chainList(app, found.chains, '');
   const rows = rowList(app, found.rows, { empty: '', hasPanel: false });
   // Enter opens a line with those words, but for an id or a slice's name the whole request.
-  const isLine = recording.rows.isMessage(found.rows[0]) && chainsNamed(recording.chains, q).length === 0;
+  const isLine =
+    recording.rows.isMessage(found.rows[0]) && chainsNamed(recording.chains, q).length === 0;
   (isLine || found.chains.length === 0 ? rows : chains).list.classList.add('first-stop');
   const totals = [
     counted(found.chains.length, 'request'),

@@ -10,7 +10,7 @@ const { Type } = require('../data/rows');
 const { withStack } = require('../parts/causes');
 const { badgesOf, chainLink } = require('../parts/chain-list');
 const { placeOf, stackOf, whyNoEnd } = require('../parts/details');
-const { smallPlots } = require('../parts/latency');
+const { SmallPlots } = require('../parts/small-plots');
 const { routeName, routePlace } = require('./route');
 
 /**
@@ -42,27 +42,34 @@ function firstOf({ address }, key, items) {
   const count = address.number(key, SHOWN[key]);
   const rest = items.length - count;
   const showMore = () => address.change({ [key]: count + SHOWN.more });
-  return { some: items.slice(0, count), more: rest > 0 && button('.more', showMore, `${grouped(rest)} more`) };
+  return {
+    some: items.slice(0, count),
+    more: rest > 0 && button('.more', showMore, `${grouped(rest)} more`),
+  };
 }
 
 /**
  * @param {Recording} recording
  * @param {import('../data/summary').Death} death
  */
-function describeDeath(recording, { process, words, time, error, chain, slice, ...death }) {
-  const { label, pid } = recording.processes[process];
-  const { clock, zone } = recording.clockAt(time);
-  const running = death.runningNs && `, running for ${formatDuration(death.runningNs)}`;
-  const waiting = `${counted(death.waiting, 'other request was', 'other requests were')} waiting`;
-  const place = [chain && chainLink(recording.chains, chain), chain && slice && ', in ', printable(slice ?? '')];
+function describeDeath(recording, death) {
+  const { words, error, chain, slice, runningNs, stalledNs, waiting } = death;
+  const { label, pid } = recording.processes[death.process];
+  const { clock, zone } = recording.clockAt(death.time);
+  const stalled = `while its event loop had been stalled for ${formatDuration(stalledNs)}`;
+  const others = counted(waiting, chain ? 'other request' : 'request');
+  const count = `${others} ${waiting === 1 ? 'was' : 'were'} ${chain ? 'waiting' : 'open'}`;
+  const running = runningNs ? `, running for ${formatDuration(runningNs)}` : '';
   return element(
     'article.death',
     element(
       'div',
-      element('h2', printable(`${label} (pid ${pid}) ${words}`), element('span.muted', ` at ${clock} ${zone}`)),
+      element('h2', printable(`${label} (pid ${pid}) ${words} ${clock} ${zone}`)),
       error && element('pre.error', printableLines(error)),
-      (chain || slice) && element('p', 'in ', ...place, running || ''),
-      death.waiting > 0 && element('p', link('', { view: 'requests', show: 'unfinished' }, waiting)),
+      stalledNs > 0 && element('p', stalled),
+      chain && element('p', 'in ', chainLink(recording.chains, chain), running),
+      slice && element('p', `in ${printable(slice)}`),
+      waiting > 0 && element('p', link('', { view: 'requests', show: 'unfinished' }, count)),
     ),
     stackOf(recording, death.stack),
   );
@@ -89,7 +96,9 @@ function stalls(app) {
     grouped(stall.count),
     formatDuration(stall.totalNs),
     element('b', formatDuration(stall.longestNs)),
-    stall.delayed > 0 ? `${counted(stall.delayed, 'request')}, ${formatDuration(stall.delayedNs)}` : '–',
+    stall.delayed > 0
+      ? `${counted(stall.delayed, 'request')}, ${formatDuration(stall.delayedNs)}`
+      : '–',
     stall.chain && chainLink(recording.chains, stall.chain),
   ]);
   const headings = ['Function', 'Times', 'Total', 'Longest', 'Delayed', 'The longest was in'];
@@ -101,7 +110,10 @@ function stalls(app) {
 function leftOpen(app) {
   const { recording } = app;
   const { rows, chains } = recording;
-  const open = keep(recording.allRows, (row) => rows.isUnfinished(row) && rows.type[row] !== Type.STALL);
+  const open = keep(
+    recording.allRows,
+    (row) => rows.isUnfinished(row) && rows.type[row] !== Type.STALL,
+  );
   const innermost = new Map([...open].map((row) => [rows.chain[row], row]));
   const loose = [...open].filter((row) => rows.chain[row] < 0).reverse();
   const { some, more } = firstOf(app, 'open', [
@@ -114,7 +126,8 @@ function leftOpen(app) {
     return [
       link('.name', placeOf(recording, row), rows.nameOf(row)),
       rows.measureOf(row),
-      chain >= 0 && element('span', chainLink(chains, chains.idOf(chain)), ...badgesOf(chains, chain)),
+      chain >= 0 &&
+        element('span', chainLink(chains, chains.idOf(chain)), ...badgesOf(chains, chain)),
       recording.threadOf(row).process.title,
       element('span.muted', whyNoEnd(recording, row)),
     ];
@@ -129,8 +142,11 @@ function routes(app) {
   const { chains, summary } = recording;
   if (summary.routes.length === 0) return false;
   const measure = SORTS.find(([heading]) => heading === address.place.sort)?.[1];
-  const sorted = measure ? summary.routes.toSorted((a, b) => measure(b) - measure(a)) : summary.routes;
+  const sorted = measure
+    ? summary.routes.toSorted((a, b) => measure(b) - measure(a))
+    : summary.routes;
   const { some, more } = firstOf(app, 'routes', sorted);
+  const plots = new SmallPlots(recording);
   const rows = some.map((route) => [
     link('.name', routePlace(route), routeName(route)),
     grouped(route.count),
@@ -144,13 +160,15 @@ function routes(app) {
     having(chainLink(chains, route.slowestChain, formatDuration(route.maxNs)), {
       title: 'Open the slowest request',
     }),
-    ...smallPlots(recording, route),
+    ...plots.of(route),
   ]);
   const headings = ['Route or job', ...SORTS.map(([heading]) => heading)];
-  const made = table('', [...headings, 'Duration over time', 'Distribution'], rows);
+  const made = table('', [...headings, ...plots.headings()], rows);
   SORTS.forEach(([sort, own], i) => {
     const heading = made.querySelectorAll('th')[i + 1];
-    heading.replaceChildren(button('', () => address.change({ sort: own === measure ? '' : sort }), sort));
+    heading.replaceChildren(
+      button('', () => address.change({ sort: own === measure ? '' : sort }), sort),
+    );
     if (own === measure) heading.ariaSort = 'descending';
   });
   const note = `${measure ? '' : 'most total time first. '}A median opens a typical request`;
@@ -160,17 +178,24 @@ function routes(app) {
 /** @param {Recording} recording */
 function whyNoRoutes({ summary, rows }) {
   const { filter } = summary;
-  const empty = filter ? `No events are in the part that was chosen: ${filter}` : 'It has no events.';
+  const empty = filter
+    ? `No events are in the part that was chosen: ${filter}`
+    : 'It has no events.';
   if (rows.count === 0) return element('p.empty', printable(empty));
   const none = filter
     ? `No requests are in the part that was chosen: ${printable(filter)}. See its `
-    : 'No chains here. hiTraceChain.run() starts one, as do requests under hitrace record. See the ';
+    : 'No chains here. hitrace record starts one for each request, as does run(). See the ';
   return element('p.empty', none, link('', { view: 'timeline' }, 'timeline'), '.');
 }
 
 /** @type {import('../app').View} */
 function showOverview(app, main) {
-  const parts = [deaths(app), stalls(app), leftOpen(app), routes(app) || whyNoRoutes(app.recording)];
+  const parts = [
+    deaths(app),
+    stalls(app),
+    leftOpen(app),
+    routes(app) || whyNoRoutes(app.recording),
+  ];
   const page = having(element('div.scrolls.first-stop', ...parts), { tabindex: -1 });
   main.append(page);
   app.address.keepScroll(page, 'top');

@@ -31,7 +31,9 @@ function addressedChain(app, main) {
   const mayBeLeftOut = summary.filter !== '' || summary.notices.length > 0;
   const advice = mayBeLeftOut ? ` The recording may have it: try hitrace view --chain ${id}` : '';
   const several = `Several ids start with "${id}".`;
-  main.append(element('p.empty', named.length > 0 ? several : `No chain here has the id "${id}".${advice}`));
+  main.append(
+    element('p.empty', named.length > 0 ? several : `No chain here has the id "${id}".${advice}`),
+  );
   if (named.length > 0) main.append(chainList(app, Int32Array.from(named), '').pane);
   return -1;
 }
@@ -81,15 +83,25 @@ function showRequest(app, main) {
 
   const addressed = address.index('row', rows.count);
   const usual = chains.status[chain] === Status.FAILED ? chains.failedRow[chain] : -1;
-  const fall = waterfall(app, chain, rows.chain[addressed] === chain ? addressed : usual, (row, node) => {
-    const ns = node === undefined ? 0 : chains.stepsOf(node).reduce((sum, step) => sum + step.ns, 0);
-    const own = `${formatDuration(ns)} of its own, ${share(ns, chains.ns[chain])} of the request`;
-    details.show(row, ns > 0 ? [['Critical path', own]] : []);
-  });
+  const fall = waterfall(
+    app,
+    chain,
+    rows.chain[addressed] === chain ? addressed : usual,
+    (row, node) => {
+      const ns =
+        node === undefined ? 0 : chains.stepsOf(node).reduce((sum, step) => sum + step.ns, 0);
+      const own = `${formatDuration(ns)} of its own, ${share(ns, chains.ns[chain])} of the request`;
+      details.show(row, ns > 0 ? [['Critical path', own]] : []);
+    },
+  );
   main.append(
     element(
       'div#request.toolbar',
-      element('h2.cut', element('span.name', name), !name.endsWith(path) && element('span.muted', ` ${path}`)),
+      element(
+        'h2.cut',
+        element('span.name', name),
+        !name.endsWith(path) && element('span.muted', ` ${path}`),
+      ),
       element('b.length', chains.lengthOf(chain)),
       ...badgesOf(chains, chain),
       element('span.muted', clock),
@@ -103,7 +115,12 @@ function showRequest(app, main) {
     ),
     withPanel(
       address,
-      element('div.column', ...remarksOn(recording, chain, details), chainCauses(recording, chain), fall),
+      element(
+        'div.column',
+        ...remarksOn(recording, chain, details),
+        chainCauses(recording, chain),
+        fall,
+      ),
       details.element,
     ),
   );

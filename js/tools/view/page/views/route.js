@@ -49,13 +49,19 @@ function showRoute(app, main) {
   const isBox = corners?.length === 4 && corners.every((corner) => Math.abs(corner) < 1000);
   const box = isBox ? /** @type {Box} */ (corners) : undefined;
   /** @param {Box} [chosen] */
-  const choose = (chosen) => address.change({ box: chosen?.join('_'), 'chains-top': '', 'chains-at': '' });
+  const choose = (chosen) =>
+    address.change({ box: chosen?.join('_'), 'chains-top': '', 'chains-at': '' });
   const [from, to] = box ? [box[0] * summary.cellNs, box[1] * summary.cellNs] : [];
   const [least, most] = box ? [latency.nsOf(box[2]), latency.nsOf(box[3])] : [];
   const own = keep(chains.slowestFirst, (chain) => {
     if (chains.route[chain] !== route.number) return false;
     const [start, ns] = [Math.max(0, chains.start[chain]), Math.max(1, chains.ns[chain])];
-    return !(start < Number(from) || start >= Number(to) || ns < Number(least) || ns >= Number(most));
+    return !(
+      start < Number(from) ||
+      start >= Number(to) ||
+      ns < Number(least) ||
+      ns >= Number(most)
+    );
   });
 
   const { list, pane } = chainList(app, own, box ? 'None in that box.' : 'None is on this page.');

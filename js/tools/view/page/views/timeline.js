@@ -54,10 +54,14 @@ function showTimeline(app, main) {
       }),
   });
   const keys = listen(timeline, {
-    open: (row) => (rows.chain[row] < 0 ? timeline.zoomTo(row) : address.go(placeOf(recording, row))),
+    open: (row) =>
+      rows.chain[row] < 0 ? timeline.zoomTo(row) : address.go(placeOf(recording, row)),
     describe: (row) => [
       element('h2.cut', rows.nameOf(row)),
-      element('span.muted', `${rows.measureOf(row)} at ${recording.clockAt(rows.start[row]).clock}`),
+      element(
+        'span.muted',
+        `${rows.measureOf(row)} at ${recording.clockAt(rows.start[row]).clock}`,
+      ),
       ...rowBadges(rows, row),
     ],
   });
@@ -68,7 +72,10 @@ function showTimeline(app, main) {
 
   /** @type {(id: string, key: string, text: string, title: string) => HTMLElement} */
   const control = (id, key, text, title) =>
-    having(button(`#${id}`, () => keys[key]?.(), text), { title, 'aria-label': title });
+    having(
+      button(`#${id}`, () => keys[key]?.(), text),
+      { title, 'aria-label': title },
+    );
   const title = chain < 0 ? 'Everything' : chains.nameOf(chain);
   main.append(
     element(
@@ -83,7 +90,11 @@ function showTimeline(app, main) {
         control('fit', '0', 'Fit', 'Fit all of it (0)'),
       ),
     ),
-    withPanel(address, element('div.column', timeline.strip.pen.canvas, timeline.scroller), details.element),
+    withPanel(
+      address,
+      element('div.column', timeline.strip.pen.canvas, timeline.scroller),
+      details.element,
+    ),
   );
 
   const { viewport } = timeline;
