@@ -46,7 +46,7 @@ describe('rule 1: a callback starts with the id of where it was registered', () 
       register();
     }));
 
-  it('C4: not that of whoever resolved it, and a bare callback needs bind', () =>
+  it('not that of whoever resolved it, and a bare callback needs bind', () =>
     check(4, () => {
       const waiting = [];
       const b = chain.run('b', () => {
@@ -81,7 +81,7 @@ describe('rule 1: a callback starts with the id of where it was registered', () 
 });
 
 describe('rule 2: a change lasts for the running callback', () => {
-  it('C1: begin without end does not reach the next request on a socket', () =>
+  it('begin without end does not reach the next request on a socket', () =>
     check(4, () => {
       const server = require('node:http').createServer((request, response) => {
         expectChain();
@@ -140,10 +140,10 @@ describe('rule 2: a change lasts for the running callback', () => {
   const useStorage = 'new (require("node:async_hooks").AsyncLocalStorage)().enterWith(1);';
   const trackPromises = 'require("node:async_hooks").createHook({ before() {} }).enable();';
 
-  it('C5: setId before an await reaches the caller, and after it does not', () =>
+  it('setId before an await reaches the caller, and after it does not', () =>
     check(5, setIdInHelpers));
 
-  it('C5: the same beside other hooks, loaded before or after', async () => {
+  it('the same beside other hooks, loaded before or after', async () => {
     for (const other of [useStorage, trackPromises]) {
       await check(5, setIdInHelpers, { before: other });
       await check(5, setIdInHelpers, { before: `require('hitrace');${other}` });
@@ -179,7 +179,7 @@ describe('rule 2: a change lasts for the running callback', () => {
       }),
     ));
 
-  it('C6: uncaughtException has the thrower’s id, unhandledRejection none, and the next none', () =>
+  it('uncaughtException has the thrower’s id, unhandledRejection none, and the next none', () =>
     check(5, async () => {
       let thrower;
       process.on('uncaughtException', () => expectChain(thrower));
@@ -349,7 +349,7 @@ it('holds at the top level of an ES module', async () => {
   assert.equal((await succeeds(node([script(source, '.mjs')]))).stdout, '0n\n');
 });
 
-it('C11: memory levels off with 100,000 requests and an endless promise loop', async () => {
+it('memory levels off with 100,000 requests and an endless promise loop', async () => {
   const program = async () => {
     const { hiTraceChain: chain, hiTraceMeter: meter } = require('hitrace');
     let isOver = false;

@@ -28,7 +28,7 @@ function assertEachOnce(events, count) {
   }
 }
 
-test('L2: many jest files in one process', async () => {
+test('many jest files in one process', async () => {
   const dir = scratchPath('-jest');
   fs.mkdirSync(dir);
   for (let index = 0; index < 6; index++) {
@@ -50,7 +50,7 @@ test('L2: many jest files in one process', async () => {
   assertEachOnce(events, 6);
 });
 
-test('L2: clearing require.cache doubles no marker and piles up no hook', async () => {
+test('clearing require.cache doubles no marker and piles up no hook', async () => {
   const source = `
     const assert = require('node:assert/strict');
     let hookCount = 0;
@@ -85,7 +85,7 @@ function copyPackage() {
   return dir;
 }
 
-test('L3: two copies and an addon that links the core share all, in any order', async () => {
+test('two copies and an addon that links the core share all, in any order', async () => {
   const [a, b, addon] = [root, copyPackage(), workAddon('-DHEADER_FIRST')];
   const main = () => {
     const loaded = process.argv.slice(2).map((name) => {
@@ -107,7 +107,7 @@ test('L3: two copies and an addon that links the core share all, in any order', 
   }
 });
 
-test('L3: a core of another version that came first gets a warning with both paths', async () => {
+test('a core of another version that came first gets a warning with both paths', async () => {
   // Our core, but for the function that says whether its internals are the ones expected.
   const source = script('void *hitrace__addon_binding(void) { return 0; }', '.c');
   const otherCore = buildAddon(source, { withCore: false });

@@ -15,7 +15,7 @@ const {
   succeeds,
 } = require('../../support/programs');
 
-it('L6: works the slow way where external ArrayBuffers are refused', async () => {
+it('works the slow way where external ArrayBuffers are refused', async () => {
   const { events, stdout } = await recordedScript(async () => {
     const { dlopen } = process;
     process.dlopen = (module, ...rest) => {
@@ -46,7 +46,7 @@ for (const [call, start] of Object.entries({
   begin: "hiTraceChain.begin('job', 9); later();",
   run: "hiTraceChain.run('job', later);",
 })) {
-  it(`L6: where hooks never fire, ${call} leaves no stale id, and a message says why`, async () => {
+  it(`where hooks never fire, ${call} leaves no stale id, and a message says why`, async () => {
     const program = `
       require('node:async_hooks').createHook = () => ({ enable() {} });
       require('node:v8').promiseHooks.createHook = () => {};
@@ -60,7 +60,7 @@ for (const [call, start] of Object.entries({
   });
 }
 
-it('L6: where addons are forbidden, the message names the flag', async () => {
+it('where addons are forbidden, the message names the flag', async () => {
   const { stderr } = await node(['--no-addons', script("require('hitrace')")]);
   assert.match(stderr, /hitrace needs native addons: drop --no-addons/);
 });

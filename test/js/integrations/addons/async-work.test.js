@@ -11,7 +11,7 @@ for (const [way, setUp] of Object.entries(WAYS)) {
   const run = (main, options) => runWithAddon({ ...setUp(), ...options }, main);
 
   describe(`async work, traced by ${way}`, () => {
-    it('C7: 100 chains on one thread, some cancelled, among untraced jobs', async () => {
+    it('100 chains on one thread, some cancelled, among untraced jobs', async () => {
       const { events } = await run(async ({ addon, assert, blockPool, chain, submit, Work }) => {
         const unblock = blockPool();
         const all = [];

@@ -10,7 +10,7 @@ for (const [way, setUp] of Object.entries(WAYS)) {
   const run = (main) => runWithAddon(setUp(), main);
 
   describe(`a thread-safe function, traced by ${way}`, () => {
-    it('C7: runs each call under its caller: A, then B, then none', async () => {
+    it('runs each call under its caller: A, then B, then none', async () => {
       const { events } = await run(async ({ addon, assert, chain, until }) => {
         const { hiTraceMeter } = require('hitrace');
         const seen = [];

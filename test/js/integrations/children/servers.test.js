@@ -6,7 +6,7 @@ const { runPeers } = require('../../../support/peers');
 
 describe('a server that starts in a chain', { concurrency: 2 }, () => {
   for (const KIND of ['fork', 'cluster', 'worker']) {
-    test(`C9: its connections do not join that chain (${KIND})`, async () => {
+    test(`its connections do not join that chain (${KIND})`, async () => {
       const { printed } = await runPeers({
         env: { KIND },
         async main({ inChain, peer, print }) {
