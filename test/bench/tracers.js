@@ -54,7 +54,7 @@ function installEmptyHooks() {
   const { promiseHooks } = require('node:v8');
   const callbacks = { init() {}, before() {}, after() {} };
   const hookPromises = promiseHooks.createHook;
-  // As in js/context/hooks.js, this declines Node's own tracking of promises.
+  // As in js/context/mechanisms/resources.js, this declines Node's own tracking of promises.
   promiseHooks.createHook = () => () => {};
   createHook({
     ...callbacks,

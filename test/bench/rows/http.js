@@ -81,10 +81,10 @@ async function withStorage({ scale }, server) {
   return (await measure(inStorage, scale, server)).micros;
 }
 
-async function withHitrace({ dir, scale }, server) {
+async function withHitrace({ dir, scale }, server, mode = 'full') {
   require('../../../js/register');
-  const { hiTraceMeter, recorder } = require('../../..');
-  recorder.start({ dir });
+  const { hiTraceMeter, readRecording, recorder } = require('../../..');
+  recorder.start({ dir, mode });
   const handler = createHandler(
     (name, task) => hiTraceMeter.startTrace(name, task),
     (name, task) => hiTraceMeter.finishTrace(name, task),
@@ -93,7 +93,8 @@ async function withHitrace({ dir, scale }, server) {
   recorder.stop();
   const isSlice = ({ type, chainId, duration }) =>
     type === 'asyncEnd' && chainId !== 0n && duration !== undefined;
-  assertRecorded(dir, total * SLICES_PER_REQUEST, isSlice);
+  if (mode === 'full') assertRecorded(dir, total * SLICES_PER_REQUEST, isSlice);
+  else assert.ok([...readRecording(dir)].some(isSlice), 'the ring holds slices');
   return micros;
 }
 
@@ -139,4 +140,14 @@ const rowOf = (name, title, server) => ({
 module.exports = [
   rowOf('http', 'CPU for an HTTP request with ten awaits and four slices', plainServer),
   rowOf('fastify', 'The same in a Fastify route', fastifyServer),
+  {
+    name: 'http-ring',
+    title: 'The HTTP request, recorded into a ring',
+    unit: 'µs',
+    sides: {
+      full: (context) => withHitrace(context, plainServer),
+      ring: (context) => withHitrace(context, plainServer, 'ring'),
+    },
+    targets: [{ of: 'ring / full', ratio: (m) => m.ring / m.full, atMost: 1.05 }],
+  },
 ];
