@@ -13,6 +13,10 @@ enum {
   MAX_PERIODS = 500000,
   /* In a process that goes on, a sync slice is stuck once it is this old. */
   STUCK_NS = 1000000000,
+  /* An ignored chain is kept only in case a stall turns out to be its own. */
+  IGNORED_CHAINS = 256,
+  CACHE_LINE = 64,
+  PREFETCHED_NODES = 16,
   RANK_SHIFT = 60,
 };
 
@@ -22,7 +26,8 @@ struct chain {
   struct hitrace__trace_id trace;
   /* A thread that was killed with this chain's event as its last. */
   const struct hitrace__thread *last_on;
-  bool is_ignored, is_stuck;
+  struct hitrace__heaviest_slice heaviest;
+  bool is_ignored, is_stuck, has_stalled;
 };
 
 struct thread {
@@ -38,6 +43,10 @@ struct hitrace__chains {
   struct hitrace__stacks own_stacks;
   struct hitrace__array threads; /* by index */
   size_t closed_nodes;
+  /* A ring of the ignored chains that went quiet last. */
+  uint64_t ignored[IGNORED_CHAINS];
+  size_t ignored_count;
+  struct chain *spare;
   /* What was last given out. */
   struct hitrace__array causes;
   struct hitrace__chain shown;
@@ -138,6 +147,7 @@ static const struct hitrace__chain *explain(struct hitrace__chains *chains,
       .causes = chains->causes.items,
       .cause_count = chains->causes.count,
       .is_stuck = is_stuck(chains, chain),
+      .heaviest = chain->heaviest,
   };
   if (is_final && chain->account.tree != NULL) {
     show_tree(chains, chain->account.tree);
@@ -153,29 +163,32 @@ static void announce(struct hitrace__chains *chains, struct chain *chain) {
   }
 }
 
+static void discard(struct chain *chain) {
+  if (chain == NULL) return;
+  hitrace__account_free(&chain->account);
+  free(chain);
+}
+
 static void forget(struct hitrace__chains *chains, struct chain *chain) {
   chains->closed_nodes -= chain->account.closed_nodes;
   hitrace__following_forget(&chains->following, &chain->followed);
   hitrace__account_clear(&chain->account);
-}
-
-static void discard(struct chain *chain) {
-  hitrace__account_free(&chain->account);
-  free(chain);
+  hitrace__label_drop(chain->heaviest.name);
+  discard(chains->spare);
+  chains->spare = chain;
 }
 
 static void forget_all(struct hitrace__chains *chains) {
   hitrace__following_end(&chains->following);
   while (chains->following.oldest != NULL) {
-    struct chain *chain = (struct chain *)chains->following.oldest;
-    forget(chains, chain);
-    discard(chain);
+    forget(chains, (struct chain *)chains->following.oldest);
   }
 }
 
 void hitrace__chains_free(struct hitrace__chains *chains) {
   if (chains == NULL) return;
   forget_all(chains);
+  discard(chains->spare);
   hitrace__causes_clear(&chains->causes);
   free(chains->causes.items);
   free(chains->threads.items);
@@ -186,19 +199,45 @@ void hitrace__chains_free(struct hitrace__chains *chains) {
   free(chains);
 }
 
-/* Takes over the memory of the chain that it pushes out. */
+static void prefetch(const void *memory, size_t size) {
+  for (size_t at = 0; at < size; at += CACHE_LINE) {
+    __builtin_prefetch((const char *)memory + at);
+  }
+}
+
+static void retire_overdue(struct hitrace__chains *chains) {
+  struct hitrace__following *following = &chains->following;
+  struct chain *chain = (struct chain *)hitrace__following_overdue(following);
+  if (chain == NULL) return;
+  announce(chains, chain);
+  forget(chains, chain);
+  /* Those that come next have long left the processor's cache. */
+  const struct chain *next = (struct chain *)following->oldest;
+  const size_t nodes = next->account.nodes.count < PREFETCHED_NODES ? next->account.nodes.count : PREFETCHED_NODES;
+  prefetch(next->account.nodes.items, nodes * sizeof(struct hitrace__node));
+  prefetch(next->followed.newer, sizeof *next);
+  hitrace__map_prefetch(&following->chains, next->followed.key, 0);
+}
+
+static void retire_ignored(struct hitrace__chains *chains, uint64_t quiet_id) {
+  uint64_t *oldest = &chains->ignored[chains->ignored_count++ % IGNORED_CHAINS];
+  struct chain *chain = *oldest != quiet_id ? find(chains, *oldest) : NULL;
+  *oldest = quiet_id;
+  if (chain != NULL && chain->is_ignored && !chain->has_stalled &&
+      chain->followed.summary.open == 0) {
+    forget(chains, chain);
+  }
+}
+
 static struct chain *begin_chain(struct hitrace__chains *chains,
                                  const struct hitrace__event *event) {
   struct hitrace__following *following = &chains->following;
   const struct hitrace__read_id *id = hitrace__event_id(event);
-  struct chain *chain = (struct chain *)hitrace__following_overdue(following);
-  if (chain != NULL) {
-    announce(chains, chain);
-    forget(chains, chain);
-  } else if ((chain = calloc(1, sizeof *chain)) == NULL) {
-    following->labels.failed = true;
-    return NULL;
-  }
+  retire_overdue(chains);
+  struct chain *chain = chains->spare ? chains->spare : calloc(1, sizeof *chain);
+  chains->spare = NULL;
+  following->labels.failed |= chain == NULL;
+  if (chain == NULL) return NULL;
   if (!hitrace__following_add(following, &chain->followed, id->chain)) {
     discard(chain);
     return NULL;
@@ -209,7 +248,8 @@ static struct chain *begin_chain(struct hitrace__chains *chains,
           : HITRACE__EXPLAIN_CHAIN;
   chain->trace = id->trace;
   chain->last_on = NULL;
-  chain->is_stuck = false;
+  chain->heaviest = (struct hitrace__heaviest_slice){0};
+  chain->is_stuck = chain->has_stalled = false;
   chain->is_ignored = interest == HITRACE__IGNORE_CHAIN;
   struct hitrace__account *account = &chain->account;
   account->chain = id->chain;
@@ -267,6 +307,7 @@ static void take_evidence(struct hitrace__chains *chains,
       hitrace__loops_take(&explainer->loops, event, &watched);
   if (loop == NULL || watched.kind != HITRACE__WATCHED_STALL) return;
   struct chain *chain = find(chains, watched.chain);
+  if (chain != NULL) chain->has_stalled = true;
   if (chain != NULL && !chain->is_ignored) {
     hitrace__account_stalled(&chain->account, explainer, loop,
                              watched.start_ns);
@@ -306,7 +347,10 @@ struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
   if (chain == NULL) chain = begin_chain(chains, event);
   if (chain == NULL) return NULL;
   hitrace__following_take(&chains->following, &chain->followed, event);
-  if (chain->is_ignored) return NULL;
+  if (chain->is_ignored) {
+    if (chain->followed.summary.open == 0) retire_ignored(chains, id->chain);
+    return NULL;
+  }
 
   if (event->type == HITRACE__READ_NO_END) {
     judge_unfinished(chain, thread, event->slice);
@@ -320,6 +364,15 @@ struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
   if (account->closed_nodes >= CHAIN_NODES) settle(chains, chain);
   if (chains->closed_nodes >= ALL_NODES) make_room(chains);
   return row;
+}
+
+void hitrace__chains_weigh(struct hitrace__chains *chains,
+                           const struct hitrace__slice *slice, uint64_t ns) {
+  struct chain *chain = find(chains, slice->begin.id.chain);
+  if (chain == NULL || ns <= chain->heaviest.ns) return;
+  chain->heaviest.ns = ns;
+  hitrace__label_set(&chain->heaviest.name,
+                     hitrace__label_of(&chains->following.labels, slice->name));
 }
 
 bool hitrace__chains_finish(struct hitrace__chains *chains) {

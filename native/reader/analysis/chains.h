@@ -27,6 +27,10 @@ struct hitrace__chain {
   /* It is unfinished or running, and was what a thread was busy with when the
    * recording ended. Others that are unfinished can be waiting behind it. */
   bool is_stuck;
+  struct hitrace__heaviest_slice {
+    struct hitrace__label *name;
+    uint64_t ns;
+  } heaviest; /* see hitrace__chains_weigh */
 
   /* The rest is empty unless you wanted its tree. */
   const struct hitrace__row *rows; /* each followed by those under it */
@@ -48,7 +52,7 @@ enum hitrace__interest {
 
 struct hitrace__chains_options {
   void *context;
-  /* Called at a chain's first event. Without it, all are EXPLAIN_CHAIN. */
+  /* Called at a chain's first event, and maybe again for one that it ignores. Without it, all are EXPLAIN_CHAIN. */
   enum hitrace__interest (*interest)(void *context, uint64_t chain_id);
   /* Called for each chain, in no useful order. Can be NULL. */
   void (*done)(void *context, const struct hitrace__chain *chain);
@@ -72,6 +76,11 @@ void hitrace__chains_free(struct hitrace__chains *chains);
  * the row's `user` to find the copy by. Otherwise returns NULL. */
 struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
                                           const struct hitrace__event *event);
+
+/* Right after taking an event that closes a slice: makes that slice its chain's
+ * `heaviest`, unless another weighed as much. */
+void hitrace__chains_weigh(struct hitrace__chains *chains,
+                           const struct hitrace__slice *slice, uint64_t ns);
 
 /* After the last event: every chain is done. False if memory ever ran out. */
 bool hitrace__chains_finish(struct hitrace__chains *chains);

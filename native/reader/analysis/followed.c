@@ -10,17 +10,6 @@ void hitrace__following_free(struct hitrace__following *following) {
   hitrace__labels_free(&following->labels);
 }
 
-struct hitrace__followed *hitrace__following_find(
-    const struct hitrace__following *following, uint64_t key) {
-  /* A chain's events tend to come in runs. */
-  if (following->latest != NULL && following->latest->key == key) {
-    return following->latest;
-  }
-  struct hitrace__followed **chain =
-      hitrace__map_get(&following->chains, key, 0);
-  return chain != NULL ? *chain : NULL;
-}
-
 bool hitrace__following_add(struct hitrace__following *following,
                             struct hitrace__followed *chain, uint64_t key) {
   struct hitrace__followed **entry =

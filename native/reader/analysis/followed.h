@@ -29,8 +29,16 @@ void hitrace__following_init(struct hitrace__following *following);
 void hitrace__following_free(struct hitrace__following *following);
 
 /* Returns NULL for a chain that is not followed. */
-struct hitrace__followed *hitrace__following_find(
-    const struct hitrace__following *following, uint64_t key);
+static inline struct hitrace__followed *hitrace__following_find(
+    const struct hitrace__following *following, uint64_t key) {
+  /* A chain's events tend to come in runs. */
+  if (following->latest != NULL && following->latest->key == key) {
+    return following->latest;
+  }
+  struct hitrace__followed **chain =
+      hitrace__map_get(&following->chains, key, 0);
+  return chain != NULL ? *chain : NULL;
+}
 
 /* Starts to follow `chain`, which stays the caller's memory. Returns false when
  * out of memory. */

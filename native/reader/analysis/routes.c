@@ -9,6 +9,7 @@ enum { MEDIAN = 50, TAIL = 99, TWENTIETH = 20 };
 struct route {
   struct hitrace__route shown;
   struct hitrace__label *name;
+  bool has_unsound_example;
 };
 
 /* A chain that stands for its bucket of durations. */
@@ -114,6 +115,23 @@ static void count_chain(struct hitrace__route *route,
   }
 }
 
+/* Returns false when out of memory. */
+static bool keep_example(struct hitrace__routes *routes, struct route *route,
+                         const struct hitrace__chain *chain, uint64_t ns) {
+  const unsigned bucket = hitrace__bucket_of(ns);
+  const bool is_first = hitrace__bucket_count(&route->shown.durations, bucket) == 0;
+  const bool is_sound = chain->summary->status == HITRACE__STATUS_OK &&
+                        chain->summary->outcome == HITRACE__OUTCOME_ENDED;
+  route->has_unsound_example |= is_first && !is_sound;
+  if (!is_first && !(is_sound && route->has_unsound_example)) return true;
+  struct example *example =
+      hitrace__map_put(&routes->examples, route->shown.number, bucket);
+  if (example != NULL && !example->is_sound) {
+    *example = (struct example){chain->id, is_sound};
+  }
+  return example != NULL;
+}
+
 uint32_t hitrace__routes_add(struct hitrace__routes *routes,
                              const struct hitrace__chain *chain) {
   const struct hitrace__summary *summary = chain->summary;
@@ -122,19 +140,12 @@ uint32_t hitrace__routes_add(struct hitrace__routes *routes,
   struct route *route = route_for(routes, name);
   hitrace__label_drop(name);
   const uint32_t number = route != NULL ? route->shown.number : 0;
-  struct example *example =
-      hitrace__map_put(&routes->examples, number, hitrace__bucket_of(ns));
-  if (route == NULL || example == NULL ||
+  if (route == NULL || !keep_example(routes, route, chain, ns) ||
       !hitrace__histogram_add(&route->shown.durations, ns)) {
     routes->failed = true;
     return number;
   }
   count_chain(&route->shown, chain, ns);
-  if (!example->is_sound) {
-    *example = (struct example){chain->id,
-                                summary->status == HITRACE__STATUS_OK &&
-                                    summary->outcome == HITRACE__OUTCOME_ENDED};
-  }
   for (size_t at = 0; routes->with_causes && at < chain->cause_count; at++) {
     hitrace__breakdown_add(&routes->breakdown, number, ns, &chain->causes[at]);
   }

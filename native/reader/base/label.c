@@ -1,13 +1,9 @@
 #include "reader/base/label.h"
 
-#include <stdlib.h>
-
-void hitrace__label_drop(struct hitrace__label *label) {
-  if (label != NULL && --label->holders == 0) free(label);
-}
+#include "reader/base/glance.h"
 
 void hitrace__labels_free(struct hitrace__labels *labels) {
-  for (size_t at = 0; at < HITRACE__CACHED_LABELS; at++) {
+  for (size_t at = 0; at < 1 << HITRACE__LABEL_CACHE_BITS; at++) {
     hitrace__label_drop(labels->cached[at]);
     labels->cached[at] = NULL;
   }
@@ -17,16 +13,15 @@ struct hitrace__label *hitrace__label_of(struct hitrace__labels *labels,
                                          struct hitrace__text text) {
   text = hitrace__cut(text, HITRACE__MAX_LABEL_SIZE);
   if (text.size == 0) return NULL;
-  const uint64_t hash = hitrace__text_hash(text);
   struct hitrace__label **cached =
-      &labels->cached[hash % HITRACE__CACHED_LABELS];
+      &labels->cached[hitrace__glance(text, HITRACE__LABEL_CACHE_BITS)];
   if (hitrace__text_equal(hitrace__label_text(*cached), text)) {
     return hitrace__label_hold(*cached);
   }
   struct hitrace__label *label = malloc(sizeof *label + text.size);
   labels->failed |= label == NULL;
   if (label == NULL) return NULL;
-  *label = (struct hitrace__label){hash, 1, (uint32_t)text.size};
+  *label = (struct hitrace__label){hitrace__text_hash(text), 1, (uint32_t)text.size};
   memcpy(label->bytes, text.data, text.size);
   hitrace__label_drop(*cached);
   *cached = label;

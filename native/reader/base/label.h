@@ -3,10 +3,12 @@
 #ifndef HITRACE_READER_LABEL_H
 #define HITRACE_READER_LABEL_H
 
+#include <stdlib.h>
+
 #include "common/text.h"
 
 /* Longer texts are cut, between two characters. */
-enum { HITRACE__MAX_LABEL_SIZE = 200, HITRACE__CACHED_LABELS = 4096 };
+enum { HITRACE__MAX_LABEL_SIZE = 200, HITRACE__LABEL_CACHE_BITS = 12 };
 
 /* NULL is the empty text. */
 struct hitrace__label {
@@ -18,7 +20,7 @@ struct hitrace__label {
 /* The labels that were made lately, so that a repeat costs no copy. Zero is
  * empty. Labels can outlive it. */
 struct hitrace__labels {
-  struct hitrace__label *cached[HITRACE__CACHED_LABELS];
+  struct hitrace__label *cached[1 << HITRACE__LABEL_CACHE_BITS];
   bool failed; /* out of memory */
 };
 
@@ -30,7 +32,10 @@ struct hitrace__label *hitrace__label_of(struct hitrace__labels *labels,
 struct hitrace__label *hitrace__label_joining(struct hitrace__labels *labels,
                                               const struct hitrace__text *parts,
                                               size_t count);
-void hitrace__label_drop(struct hitrace__label *label);
+
+static inline void hitrace__label_drop(struct hitrace__label *label) {
+  if (label != NULL && --label->holders == 0) free(label);
+}
 
 static inline struct hitrace__label *hitrace__label_hold(
     struct hitrace__label *label) {
@@ -41,7 +46,7 @@ static inline struct hitrace__label *hitrace__label_hold(
 /* Drops what `*place` holds, and takes over `label`. */
 static inline void hitrace__label_set(struct hitrace__label **place,
                                       struct hitrace__label *label) {
-  if (*place != NULL) hitrace__label_drop(*place);
+  hitrace__label_drop(*place);
   *place = label;
 }
 

@@ -10,7 +10,8 @@
 enum { FIRST_CAPACITY = 16, TAG_USED = 0x80, TAG_SHIFT = 57 };
 
 static uint64_t hash_of(uint64_t a, uint64_t b) {
-  return hitrace__mix(a + hitrace__mix(b));
+  /* The golden ratio keeps two small words from cancelling out. */
+  return hitrace__mix(a + b * UINT64_C(0x9e3779b97f4a7c15));
 }
 
 static unsigned char tag_of(uint64_t hash) {
@@ -26,7 +27,7 @@ static struct hitrace__key *slot_at(const struct hitrace__map *map, size_t at) {
 }
 
 /* Returns the key's slot, or the free one where it would go. */
-static size_t probe(const struct hitrace__map *map, uint64_t a, uint64_t b) {
+static inline size_t probe(const struct hitrace__map *map, uint64_t a, uint64_t b) {
   const uint64_t hash = hash_of(a, b);
   const size_t mask = map->capacity - 1;
   size_t at = hash & mask;
@@ -115,6 +116,14 @@ void hitrace__map_remove(struct hitrace__map *map, uint64_t a, uint64_t b) {
   }
   map->tags[hole] = 0;
   map->count--;
+}
+
+void hitrace__map_prefetch(const struct hitrace__map *map, uint64_t a, uint64_t b) {
+  if (map->count == 0) return;
+  const size_t at = hash_of(a, b) & (map->capacity - 1);
+  __builtin_prefetch(map->tags + at);
+  __builtin_prefetch(slot_at(map, at));
+  __builtin_prefetch(slot_at(map, at + 1) + 1);
 }
 
 void *hitrace__map_next(const struct hitrace__map *map, size_t *cursor,

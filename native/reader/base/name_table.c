@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "reader/base/glance.h"
+
 void hitrace__name_table_init(struct hitrace__name_table *table) {
   *table = (struct hitrace__name_table){0};
   hitrace__map_init(&table->numbers, sizeof(uint32_t));
@@ -16,10 +18,15 @@ void hitrace__name_table_free(struct hitrace__name_table *table) {
   hitrace__name_table_init(table);
 }
 
-/* A key is the hash and a count of earlier texts with that hash. Leaves `*key`
- * where the text is or would go. */
+/* A key is the hash and a count of earlier texts with that hash. For a new
+ * text, leaves `*key` where it would go. */
 static uint32_t search(const struct hitrace__name_table *table,
                        struct hitrace__text text, struct hitrace__key *key) {
+  const uint32_t guess = table->likely[hitrace__glance(text, HITRACE__NAME_GUESS_BITS)];
+  if (guess < table->texts.count &&
+      hitrace__text_equal(hitrace__name_table_text(table, guess), text)) {
+    return guess;
+  }
   for (*key = (struct hitrace__key){hitrace__text_hash(text), 0};; key->b++) {
     const uint32_t *number = hitrace__map_get(&table->numbers, key->a, key->b);
     if (number == NULL) return HITRACE__NO_NAME;
@@ -55,5 +62,6 @@ uint32_t hitrace__name_table_add(struct hitrace__name_table *table,
   *kept = (struct hitrace__text){copy, text.size};
   table->bytes += text.size;
   *number = (uint32_t)(table->texts.count - 1);
+  table->likely[hitrace__glance(text, HITRACE__NAME_GUESS_BITS)] = *number;
   return *number;
 }

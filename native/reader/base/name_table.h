@@ -8,11 +8,15 @@
 
 #define HITRACE__NO_NAME UINT32_MAX
 
+enum { HITRACE__NAME_GUESS_BITS = 10 };
+
 /* It has no limit of its own: callers bound `texts.count` or `bytes`. */
 struct hitrace__name_table {
   struct hitrace__array texts;
   size_t bytes;
   struct hitrace__map numbers;
+  /* Guesses, by hitrace__glance, that spare most searches. */
+  uint32_t likely[1 << HITRACE__NAME_GUESS_BITS];
 };
 
 void hitrace__name_table_init(struct hitrace__name_table *table);
