@@ -4,6 +4,7 @@
 
 #include "reader/analysis/causes/account.h"
 #include "reader/analysis/followed.h"
+#include "reader/analysis/title.h"
 
 enum {
   /* Past this many closed slices in one chain, or in all, they are settled. */
@@ -90,12 +91,18 @@ static struct thread *thread_of(struct hitrace__chains *chains,
   return (struct thread *)chains->threads.items + thread->index;
 }
 
-static void name_culprits(const struct hitrace__chains *chains) {
+static void name_culprits(struct hitrace__chains *chains) {
   struct hitrace__cause *causes = chains->causes.items;
   for (size_t at = 0; at < chains->causes.count; at++) {
     if (causes[at].by_chain == 0) continue;
     const struct chain *culprit = find(chains, causes[at].by_chain);
-    if (culprit != NULL) causes[at].by_name = culprit->followed.summary.name;
+    if (culprit == NULL) continue;
+    const struct hitrace__summary *summary = &culprit->followed.summary;
+    struct hitrace__title room;
+    causes[at].by_name = hitrace__label_of(
+        &chains->following.labels,
+        hitrace__title_of(hitrace__label_text(summary->name),
+                          hitrace__label_text(summary->path), &room));
   }
 }
 
@@ -213,7 +220,9 @@ static void retire_overdue(struct hitrace__chains *chains) {
   forget(chains, chain);
   /* Those that come next have long left the processor's cache. */
   const struct chain *next = (struct chain *)following->oldest;
-  const size_t nodes = next->account.nodes.count < PREFETCHED_NODES ? next->account.nodes.count : PREFETCHED_NODES;
+  const size_t nodes = next->account.nodes.count < PREFETCHED_NODES
+                           ? next->account.nodes.count
+                           : PREFETCHED_NODES;
   prefetch(next->account.nodes.items, nodes * sizeof(struct hitrace__node));
   prefetch(next->followed.newer, sizeof *next);
   hitrace__map_prefetch(&following->chains, next->followed.key, 0);
@@ -234,7 +243,8 @@ static struct chain *begin_chain(struct hitrace__chains *chains,
   struct hitrace__following *following = &chains->following;
   const struct hitrace__read_id *id = hitrace__event_id(event);
   retire_overdue(chains);
-  struct chain *chain = chains->spare ? chains->spare : calloc(1, sizeof *chain);
+  struct chain *chain =
+      chains->spare ? chains->spare : calloc(1, sizeof *chain);
   chains->spare = NULL;
   following->labels.failed |= chain == NULL;
   if (chain == NULL) return NULL;

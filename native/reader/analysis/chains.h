@@ -52,7 +52,8 @@ enum hitrace__interest {
 
 struct hitrace__chains_options {
   void *context;
-  /* Called at a chain's first event, and maybe again for one that it ignores. Without it, all are EXPLAIN_CHAIN. */
+  /* Called at a chain's first event, and maybe again for one that it ignores.
+   * Without it, all are EXPLAIN_CHAIN. */
   enum hitrace__interest (*interest)(void *context, uint64_t chain_id);
   /* Called for each chain, in no useful order. Can be NULL. */
   void (*done)(void *context, const struct hitrace__chain *chain);

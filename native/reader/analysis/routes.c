@@ -119,7 +119,8 @@ static void count_chain(struct hitrace__route *route,
 static bool keep_example(struct hitrace__routes *routes, struct route *route,
                          const struct hitrace__chain *chain, uint64_t ns) {
   const unsigned bucket = hitrace__bucket_of(ns);
-  const bool is_first = hitrace__bucket_count(&route->shown.durations, bucket) == 0;
+  const bool is_first =
+      hitrace__bucket_count(&route->shown.durations, bucket) == 0;
   const bool is_sound = chain->summary->status == HITRACE__STATUS_OK &&
                         chain->summary->outcome == HITRACE__OUTCOME_ENDED;
   route->has_unsound_example |= is_first && !is_sound;

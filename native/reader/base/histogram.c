@@ -3,19 +3,7 @@
 #include <stdlib.h>
 
 /* Octave 0 has the values below 64, and octave n those from 32 << n. */
-enum { BUCKETS = 1 << HITRACE__OCTAVE_BITS, WORD_BITS = 64 };
-
-unsigned hitrace__bucket_of(uint64_t value) {
-  if (value < BUCKETS) return (unsigned)value;
-  const int octave = WORD_BITS - HITRACE__OCTAVE_BITS - __builtin_clzll(value);
-  return (unsigned)octave * BUCKETS + (value >> (octave - 1)) % BUCKETS;
-}
-
-uint64_t hitrace__bucket_count(const struct hitrace__histogram *histogram,
-                               unsigned bucket) {
-  const uint64_t *counts = histogram->octaves[bucket / BUCKETS];
-  return counts != NULL ? counts[bucket % BUCKETS] : 0;
-}
+enum { BUCKETS = 1 << HITRACE__OCTAVE_BITS };
 
 double hitrace__bucket_floor(unsigned bucket) {
   if (bucket < BUCKETS) return bucket;

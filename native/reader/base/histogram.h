@@ -27,9 +27,18 @@ uint64_t hitrace__percentile(const struct hitrace__histogram *histogram,
                              unsigned percent);
 
 /* Buckets count from 0, in order of their values. */
-unsigned hitrace__bucket_of(uint64_t value);
-uint64_t hitrace__bucket_count(const struct hitrace__histogram *histogram,
-                               unsigned bucket);
+static inline unsigned hitrace__bucket_of(uint64_t value) {
+  if (value >> HITRACE__OCTAVE_BITS == 0) return (unsigned)value;
+  const unsigned shift = 63 - HITRACE__OCTAVE_BITS - __builtin_clzll(value);
+  return (shift << HITRACE__OCTAVE_BITS) + (unsigned)(value >> shift);
+}
+
+static inline uint64_t hitrace__bucket_count(
+    const struct hitrace__histogram *histogram, unsigned bucket) {
+  const uint64_t *counts = histogram->octaves[bucket >> HITRACE__OCTAVE_BITS];
+  return counts ? counts[bucket % (1U << HITRACE__OCTAVE_BITS)] : 0;
+}
+
 /* Its least value. `bucket` can be one past the last. */
 double hitrace__bucket_floor(unsigned bucket);
 

@@ -21,7 +21,8 @@ struct hitrace__label *hitrace__label_of(struct hitrace__labels *labels,
   struct hitrace__label *label = malloc(sizeof *label + text.size);
   labels->failed |= label == NULL;
   if (label == NULL) return NULL;
-  *label = (struct hitrace__label){hitrace__text_hash(text), 1, (uint32_t)text.size};
+  *label =
+      (struct hitrace__label){hitrace__text_hash(text), 1, (uint32_t)text.size};
   memcpy(label->bytes, text.data, text.size);
   hitrace__label_drop(*cached);
   *cached = label;

@@ -52,8 +52,8 @@ static inline void hitrace__label_set(struct hitrace__label **place,
 
 static inline struct hitrace__text hitrace__label_text(
     const struct hitrace__label *label) {
-  if (label == NULL) return (struct hitrace__text){0};
-  return (struct hitrace__text){label->bytes, label->size};
+  return label != NULL ? hitrace__text_at(label->bytes, label->size)
+                       : hitrace__text_at(NULL, 0);
 }
 
 static inline bool hitrace__label_equal(const struct hitrace__label *a,

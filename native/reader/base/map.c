@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "common/format.h"
 
 /* Linear probing. A slot's tag is 0 if it is free, and otherwise has some bits
  * of the hash, so that most misses touch no slot. */
 enum { FIRST_CAPACITY = 16, TAG_USED = 0x80, TAG_SHIFT = 57 };
+enum { HUGE_PAGE = 2 << 20 };
 
 static uint64_t hash_of(uint64_t a, uint64_t b) {
   /* The golden ratio keeps two small words from cancelling out. */
@@ -27,7 +29,8 @@ static struct hitrace__key *slot_at(const struct hitrace__map *map, size_t at) {
 }
 
 /* Returns the key's slot, or the free one where it would go. */
-static inline size_t probe(const struct hitrace__map *map, uint64_t a, uint64_t b) {
+static inline size_t probe(const struct hitrace__map *map, uint64_t a,
+                           uint64_t b) {
   const uint64_t hash = hash_of(a, b);
   const size_t mask = map->capacity - 1;
   size_t at = hash & mask;
@@ -39,11 +42,21 @@ static inline size_t probe(const struct hitrace__map *map, uint64_t a, uint64_t 
   return at;
 }
 
+/* Slots are used at random, so with small pages most uses would miss the TLB.
+ */
+static void prefer_huge_pages(char *memory, size_t size) {
+  const size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+  if (size < skipped + HUGE_PAGE) return;
+  (void)madvise(memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE,
+                MADV_HUGEPAGE);
+}
+
 static bool grow(struct hitrace__map *map) {
   const struct hitrace__map old = *map;
   const size_t capacity = old.capacity != 0 ? old.capacity * 2 : FIRST_CAPACITY;
   void *slots = calloc(capacity, slot_size(map) + 1);
   if (slots == NULL) return false;
+  prefer_huge_pages(slots, capacity * (slot_size(map) + 1));
   map->capacity = capacity;
   map->slots = slots;
   map->tags = map->slots + capacity * slot_size(map);
@@ -118,7 +131,8 @@ void hitrace__map_remove(struct hitrace__map *map, uint64_t a, uint64_t b) {
   map->count--;
 }
 
-void hitrace__map_prefetch(const struct hitrace__map *map, uint64_t a, uint64_t b) {
+void hitrace__map_prefetch(const struct hitrace__map *map, uint64_t a,
+                           uint64_t b) {
   if (map->count == 0) return;
   const size_t at = hash_of(a, b) & (map->capacity - 1);
   __builtin_prefetch(map->tags + at);

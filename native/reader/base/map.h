@@ -33,7 +33,8 @@ void *hitrace__map_put(struct hitrace__map *map, uint64_t a, uint64_t b);
 void hitrace__map_remove(struct hitrace__map *map, uint64_t a, uint64_t b);
 
 /* Starts to fetch the key's memory, for a call that will come soon. */
-void hitrace__map_prefetch(const struct hitrace__map *map, uint64_t a, uint64_t b);
+void hitrace__map_prefetch(const struct hitrace__map *map, uint64_t a,
+                           uint64_t b);
 
 /* Returns each value in turn, then NULL. `*cursor` starts at 0, and `key` can
  * be NULL. The map must not gain or lose entries meanwhile. */

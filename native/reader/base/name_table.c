@@ -22,7 +22,8 @@ void hitrace__name_table_free(struct hitrace__name_table *table) {
  * text, leaves `*key` where it would go. */
 static uint32_t search(const struct hitrace__name_table *table,
                        struct hitrace__text text, struct hitrace__key *key) {
-  const uint32_t guess = table->likely[hitrace__glance(text, HITRACE__NAME_GUESS_BITS)];
+  const uint32_t guess =
+      table->likely[hitrace__glance(text, HITRACE__NAME_GUESS_BITS)];
   if (guess < table->texts.count &&
       hitrace__text_equal(hitrace__name_table_text(table, guess), text)) {
     return guess;

@@ -113,11 +113,11 @@ const SCENES = {
   ],
   'collections are taken out of the stall that they fall in': [
     [...request(0, 100), stall(0, 100, { chain, frames }), ...gc(10, 80, 'GC: mark-compact')],
-    ['70 gc GC: mark-compact', '30 cpu price'],
+    ['70 gc mark-compact', '30 cpu price'],
   ],
   'a collection counts only if the chain was running or ready': [
     [...request(0, 50, query(0, 50)), ...gc(10, 18, 'GC: scavenge'), ...gc(45, 50, 'GC: scavenge')],
-    ['45 slice query', '5 gc GC: scavenge'],
+    ['45 slice query', '5 gc scavenge'],
   ],
   'samples name code that is too brief to stall, and only the chain’s own': [
     [...request(0, 50), sample(0, 10, { chain, frames }), sample(20, 30, { chain: other, frames })],

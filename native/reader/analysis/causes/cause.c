@@ -89,7 +89,10 @@ void hitrace__causes_sort(struct hitrace__array *causes) {
 
 void hitrace__causes_clear(struct hitrace__array *causes) {
   const struct hitrace__cause *list = causes->items;
-  while (causes->count != 0) hitrace__label_drop(list[--causes->count].name);
+  for (; causes->count != 0; causes->count--, list++) {
+    hitrace__label_drop(list->name);
+    hitrace__label_drop(list->by_name);
+  }
 }
 
 static void put_label(struct hitrace__output *out,

@@ -1,5 +1,7 @@
 #include "reader/analysis/causes/explain.h"
 
+#include "reader/analysis/title.h"
+
 struct explanation {
   struct hitrace__explainer *explainer;
   const struct hitrace__part *part;
@@ -40,6 +42,12 @@ enum hitrace__role hitrace__role_of(const struct hitrace__slice *slice) {
 struct hitrace__label *hitrace__cause_name_of(
     struct hitrace__labels *labels, const struct hitrace__slice *slice,
     enum hitrace__role role) {
+  if (role == HITRACE__ROLE_HANDLER) {
+    struct hitrace__title room;
+    return hitrace__label_of(
+        labels,
+        hitrace__route_of(slice->name, hitrace__request_path(slice), &room));
+  }
   if (role != HITRACE__ROLE_POOL || pool_of(slice).size == 0) {
     return hitrace__label_of(labels, slice->name);
   }

@@ -47,6 +47,14 @@ static struct hitrace__period *last_of(const struct hitrace__array *periods) {
   return periods->count != 0 ? first + periods->count - 1 : NULL;
 }
 
+/* Its slice is called "GC: KIND". */
+static struct hitrace__text kind_of_pause(struct hitrace__text name) {
+  const size_t prefix = strlen("GC: ");
+  return name.size > prefix && memcmp(name.data, "GC: ", prefix) == 0
+             ? hitrace__text_at(name.data + prefix, name.size - prefix)
+             : name;
+}
+
 /* Two threads write a loop's stalls, so the last few can come in any order.
  * Returns the place for one that starts then, without the record it replaces.
  */
@@ -72,12 +80,14 @@ static struct hitrace__period *insert(struct hitrace__loops *loops,
                         ? place_of_stall(periods, watched->start_ns)
                         : periods->count;
   const size_t later = periods->count - at;
-  const bool grew = !watched->excused &&
-                    hitrace__array_push(periods, sizeof(struct hitrace__period));
+  const bool grew =
+      !watched->excused &&
+      hitrace__array_push(periods, sizeof(struct hitrace__period));
   loops->period_count += periods->count;
   loops->labels->failed |= !grew && !watched->excused;
   if (!grew) return NULL;
-  struct hitrace__period *period = (struct hitrace__period *)periods->items + at;
+  struct hitrace__period *period =
+      (struct hitrace__period *)periods->items + at;
   memmove(period + 1, period, later * sizeof *period);
   if (at > 0) period[-1].ongoing = false;
   return period;
@@ -87,20 +97,23 @@ struct hitrace__loop *hitrace__loops_take(
     struct hitrace__loops *loops, const struct hitrace__event *event,
     const struct hitrace__watched *watched) {
   struct hitrace__loop *loop = loop_for(
-      loops, (struct hitrace__key){event->thread->process->index, watched->tid});
+      loops,
+      (struct hitrace__key){event->thread->process->index, watched->tid});
   loops->labels->failed |= loop == NULL;
   if (loop == NULL) return NULL;
   struct hitrace__array *periods = &loop->periods[watched->kind];
   struct hitrace__period *period = insert(loops, periods, watched);
   if (period == NULL) return NULL;
   const bool is_stall = watched->kind == HITRACE__WATCHED_STALL;
-  *period = (struct hitrace__period){.start_ns = watched->start_ns,
-                                     .end_ns = watched->end_ns,
-                                     .chain = watched->chain,
-                                     .away_ns = watched->away_ns,
-                                     .ongoing = watched->ongoing && period == last_of(periods)};
+  *period = (struct hitrace__period){
+      .start_ns = watched->start_ns,
+      .end_ns = watched->end_ns,
+      .chain = watched->chain,
+      .away_ns = watched->away_ns,
+      .ongoing = watched->ongoing && period == last_of(periods)};
   if (watched->kind == HITRACE__WATCHED_GC) {
-    period->name = hitrace__label_of(loops->labels, watched->name);
+    period->name =
+        hitrace__label_of(loops->labels, kind_of_pause(watched->name));
   } else if (is_stall || watched->kind == HITRACE__WATCHED_SAMPLE) {
     period->stack = hitrace__stack_of(loops->stacks, event);
   }
