@@ -1,16 +1,19 @@
 #include "core/trace/slice.h"
 
 #include "common/annotation.h"
-#include "common/slice_id.h"
-#include "core/id/ids.h"
 
-enum { SLICE_FLAGS = HITRACE_LEVEL_COMMERCIAL | HITRACE__FLAG_OWN_TASK };
+void hitrace__move_clock_past(struct hitrace__clock *clock, uint64_t ns) {
+  if (hitrace__clock_now(clock) > ns) return;
+  clock->last_ns = ns + 1;
+  hitrace__clock_anchor(clock);
+}
 
 uint64_t hitrace__slice_open(struct hitrace__thread *self,
                              struct hitrace__event *event, bool owns_span) {
   event->type = HITRACE__EVENT_ASYNC_BEGIN;
-  event->flags = SLICE_FLAGS | (owns_span ? HITRACE__FLAG_OWNS_SPAN : 0);
-  event->value = hitrace__new_task_id(self) | HITRACE__DISTINCT_TASK;
+  event->flags =
+      HITRACE__SLICE_FLAGS | (owns_span ? HITRACE__FLAG_OWNS_SPAN : 0);
+  event->value = hitrace__new_slice_task(self);
   hitrace__record(self, event);
   return event->value;
 }
@@ -19,7 +22,7 @@ void hitrace__slice_close(struct hitrace__thread *self,
                           struct hitrace__event *event, uint64_t task_id,
                           bool has_failed) {
   event->type = HITRACE__EVENT_ASYNC_END;
-  event->flags = SLICE_FLAGS | (has_failed ? HITRACE__FLAG_FAILED : 0);
+  event->flags = HITRACE__SLICE_FLAGS | (has_failed ? HITRACE__FLAG_FAILED : 0);
   event->detail = 0;
   event->value = task_id;
   hitrace__record(self, event);
@@ -42,7 +45,7 @@ static void record_stack(struct hitrace__thread *self,
 void hitrace__slice_annotate(struct hitrace__thread *self,
                              struct hitrace__event *event, uint64_t task_id,
                              bool has_failed) {
-  event->flags = SLICE_FLAGS | (has_failed ? HITRACE__FLAG_FAILED : 0);
+  event->flags = HITRACE__SLICE_FLAGS | (has_failed ? HITRACE__FLAG_FAILED : 0);
   event->detail = 0;
   event->value = task_id;
   if (event->type != HITRACE__EVENT_STACK_PIECE) {

@@ -2,7 +2,22 @@
 #ifndef HITRACE_CORE_SLICE_H
 #define HITRACE_CORE_SLICE_H
 
+#include "common/slice_id.h"
 #include "core/event/event.h"
+#include "core/id/ids.h"
+#include "core/os/clock.h"
+
+enum {
+  HITRACE__SLICE_FLAGS = HITRACE_LEVEL_COMMERCIAL | HITRACE__FLAG_OWN_TASK
+};
+
+static inline uint64_t hitrace__new_slice_task(struct hitrace__thread *self) {
+  return hitrace__new_task_id(self) | HITRACE__DISTINCT_TASK;
+}
+
+/* Threads' clocks can differ by more than it takes to hand a slice over, and an
+ * end that came before its begin would close nothing. */
+void hitrace__move_clock_past(struct hitrace__clock *clock, uint64_t ns);
 
 /* Records the begin of `event`, whose name, kind (`detail`), fields and context
  * the caller has set. Returns the task id, also while recording is off. */
