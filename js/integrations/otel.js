@@ -1,81 +1,54 @@
 'use strict';
 
-// Follows an OpenTelemetry SDK in this process: inside its spans, the chain is its trace.
-// We only read its state, so its ids, sampling and exports are what they would be without us.
+// Notices what the app registers with OpenTelemetry's API. We follow an SDK and copy its spans,
+// but only read its state, so its ids, sampling and exports are what they would be without us.
+// The files in otel/ load once they have work.
 
-const { joinSender } = require('../context/carrier');
-const { NONE } = require('../context/context');
-const { callUnder, capture } = require('../context/current');
-const { isSwitchedOn } = require('../support/switches');
+const { deriveContext } = require('../context/context');
+const { perThread } = require('../support/per-thread');
+const { isSwitchedOn } = require('../support/settings');
+const { warnOfThrow } = require('../support/warn');
+const { REGISTRY, SPAN, isNewToUs, isOurs, state } = require('./otel/api');
 const { override } = require('./patch');
 
 /** @typedef {import('../context/context').Context} Context */
 
-// Every copy of @opentelemetry/api 1.x meets under these keys, so we need none of our own.
-const API = Symbol.for('opentelemetry.js.api.1');
-const SPAN = Symbol.for('OpenTelemetry Context Key SPAN');
-const SUPPRESSED = Symbol.for('OpenTelemetry SDK Context Key SUPPRESS_TRACING');
 const SERVER_KIND = 1;
-const CLIENT_KIND = 2;
 
-/** @type {any} */
-let api;
+const watched = perThread('otel watched', () => ({
+  /** @type {any} The API's registry. */
+  parts: undefined,
+  onRegistration() {},
+  onSdk() {},
+}));
 
-/**
- * @param {Context} context
- * @param {string} traceId
- */
-function isOfTrace(context, traceId) {
-  const low = (parseInt(traceId.slice(25), 16) << 4) | 1;
-  return context.isOfChain(low, parseInt(traceId.slice(17, 25), 16) | 0);
-}
+const follow = () => require('./otel/follow');
 
-/**
- * @param {any} span
- * @param {Context} context
- * @returns {Context} `context` if it is of the span's trace or there is none, else a child of
- *   the span.
- */
-function contextIn(span, context) {
-  if (!span) return context;
-  const { traceId, spanId, traceFlags, traceState } = span.spanContext();
-  if (isOfTrace(context, traceId)) return context;
-  const joined = joinSender(`00-${traceId}-${spanId}-0${traceFlags & 3}`, traceState?.serialize());
-  return joined === NONE ? context : joined;
-}
-
-/** @param {any} theirs The OpenTelemetry context that is about to be active. */
-function contextFor(theirs) {
-  const current = capture();
+/** @param {any} provider */
+function followSdk(provider) {
+  if (isOurs(provider)) return;
+  state.sdk = provider;
   try {
-    // Such as the SDK's own exports, which belong to no request.
-    if (theirs.getValue(SUPPRESSED) === true) return NONE;
-    const span = theirs.getValue(SPAN);
-    // The callbacks of a call must stay in the caller's chain.
-    return span?.kind === CLIENT_KIND && current !== NONE ? current : contextIn(span, current);
-  } catch {
-    return current;
+    watched.onSdk();
+    require('./otel/copies').copySpansOf(provider);
+  } catch (error) {
+    warnOfThrow("OpenTelemetry's provider", error);
   }
 }
 
-/** @type {WeakSet<object>} */
-const followed = new WeakSet();
-
-/** @param {any} manager */
-function follow(manager) {
-  if (typeof manager?.with !== 'function' || !Object.isExtensible(manager)) return;
-  if (followed.has(manager)) return;
-  followed.add(manager);
+/** @param {any} proxy The API registers this, and then gives it the provider. */
+function followProxy(proxy) {
+  if (typeof proxy?.setDelegate !== 'function' || !isNewToUs(proxy)) return;
   override(
-    manager,
-    'with',
+    proxy,
+    'setDelegate',
     (base) =>
-      function (...args) {
-        const context = contextFor(args[0]);
-        if (context === capture()) return Reflect.apply(base.with, this, args);
-        return callUnder(context, base.with, this, args);
+      function (provider) {
+        base.setDelegate.call(this, provider);
+        followSdk(provider);
       },
   );
+  if (proxy.getDelegateTracer?.('hitrace') !== undefined) followSdk(proxy.getDelegate());
 }
 
 /**
@@ -101,23 +74,68 @@ function watchProperty(object, key, listener) {
 
 function install() {
   if (!isSwitchedOn('HITRACE_OTEL')) return;
-  watchProperty(globalThis, API, (value) => {
-    api = value;
-    if (Object(api) === api) watchProperty(api, 'context', follow);
+  watchProperty(globalThis, REGISTRY, (parts) => {
+    watched.parts = parts;
+    if (Object(parts) !== parts) return;
+    watchProperty(parts, 'context', (manager) => manager && follow().followManager(manager));
+    watchProperty(parts, 'trace', followProxy);
+    watched.onRegistration();
   });
 }
 
-const isPresent = () => api?.context !== undefined;
-
-/**
- * @param {Context} context What an incoming request's headers gave.
- * @returns {Context} That, unless the span that OpenTelemetry made for it is of another trace.
- */
-function agreeWith(context) {
-  if (!isPresent()) return context;
-  const span = api.context.active().getValue(SPAN);
-  // Any other kind is left over from where the server was made.
-  return span?.kind === SERVER_KIND ? contextIn(span, context) : context;
+/** @param {() => void} listener Called when the API begins to register any part. */
+function watchRegistrations(listener) {
+  watched.onRegistration = listener;
 }
 
-module.exports = { agreeWith, install, isPresent };
+/** Whether the app has registered a tracer provider of its own. */
+const hasSdk = () => state.sdk !== undefined;
+
+/** @param {() => void} listener Called when it does. */
+function watchSdk(listener) {
+  watched.onSdk = listener;
+}
+
+/** Whether another context manager than ours is registered. */
+function isPresent() {
+  const manager = watched.parts?.context;
+  return manager !== undefined && !isOurs(manager);
+}
+
+/** Whether the app uses OpenTelemetry's API with us behind it, so that baggage is ours to carry. */
+const isServing = () => state.api !== undefined && !hasSdk() && !isPresent();
+
+/**
+ * @param {Context} context What an incoming request's trace headers gave.
+ * @param {unknown} [baggage] Its header of that name.
+ * @returns {Context} What its slice begins in: under the span that an SDK made for the request,
+ *   or with the baggage.
+ */
+function agreeWith(context, baggage) {
+  if (isPresent()) {
+    const span = watched.parts.context.active().getValue(SPAN);
+    // Any other kind is left over from where the server was made.
+    if (span?.kind !== SERVER_KIND) return context;
+    return follow().contextIn(span, context, state.copies.has(span));
+  }
+  if (baggage === undefined || !isServing()) return context;
+  const theirs = require('./otel/baggage').readBaggage(state.api.ROOT_CONTEXT, baggage);
+  return deriveContext(context, context.slice, { theirs, slice: undefined, chainLow: 0 });
+}
+
+/**
+ * @param {Context} context
+ * @returns {string | undefined} The `baggage` header for a call that is made under it.
+ */
+function baggageOf(context) {
+  const local = /** @type {import('./otel/manager').Local | undefined} */ (context.local);
+  if (local === undefined) return undefined;
+  try {
+    return require('./otel/baggage').writeBaggage(local.theirs);
+  } catch {
+    // The app's baggage could not be read.
+    return undefined;
+  }
+}
+
+module.exports = { agreeWith, baggageOf, hasSdk, install, isPresent, watchRegistrations, watchSdk };

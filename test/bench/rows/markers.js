@@ -1,6 +1,8 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const path = require('node:path');
 const { median, timeEach } = require('../measure');
 const { withHitrace, withOpenTelemetry } = require('../tracers');
 
@@ -83,6 +85,42 @@ async function timeSlowest(count, operation) {
   return { ns: median(slowestOfWindow), total };
 }
 
+const annotated = (slice, number) => {
+  slice.setAttribute('tenant', 'acme');
+  slice.setAttribute('order', number);
+  slice.setAttribute('cached', true);
+  slice.end();
+};
+const annotatedSpan = (tracer) => (number) => annotated(tracer.startSpan('load user'), number);
+const activeSpan = (tracer) => () => tracer.startActiveSpan('load user', (span) => span.end());
+
+/** The same operation of OpenTelemetry's API, with hitrace or the SDK behind it. */
+function apiSides(operationOf) {
+  return {
+    hitrace({ dir, scale }) {
+      require('../../../js/otel');
+      const tracer = require('@opentelemetry/api').trace.getTracer('bench');
+      return withHitrace(dir, () => timeCalls(5e5 * scale, operationOf(tracer)));
+    },
+    OpenTelemetry: sides(undefined, operationOf).OpenTelemetry,
+  };
+}
+
+function timeC({ dir, scale }, kind) {
+  const { buildProgram } = require('../../support/addons');
+  const program = buildProgram(path.join(__dirname, '../../fixtures/slices/pairs.c'), ['-O2']);
+  const count = 2e6 * scale;
+  const env = { ...process.env, HITRACE_DIR: dir };
+  const ns = Number(execFileSync(program, [kind, count], { env }));
+  assertRecordedCount(dir, count * 1.25 * 2);
+  return ns;
+}
+
+function assertRecordedCount(dir, expected) {
+  const [{ events, dropped }] = require('../../..').readRecording(dir).processes;
+  assert.deepEqual([events, dropped], [expected, 0]);
+}
+
 module.exports = [
   {
     name: 'marker',
@@ -146,9 +184,76 @@ module.exports = [
       ({ hiTraceChain }) =>
         (number) =>
           hiTraceChain.run('load user', () => number),
-      (tracer) => () => tracer.startActiveSpan('load user', (span) => span.end()),
+      activeSpan,
     ),
     targets: [fasterBy(8)],
+  },
+  {
+    name: 'slice',
+    title: 'startSlice or startSpan, three attributes and the end, recording',
+    unit: 'ns',
+    sides: sides(
+      ({ hiTraceMeter }) =>
+        (number) =>
+          annotated(hiTraceMeter.startSlice('load user'), number),
+      annotatedSpan,
+    ),
+    targets: [fasterBy(8)],
+  },
+  {
+    name: 'slice-given',
+    title: 'The same, with the three attributes given at the start',
+    unit: 'ns',
+    sides: sides(
+      ({ hiTraceMeter }) =>
+        (order) =>
+          hiTraceMeter.startSlice('load user', { tenant: 'acme', order, cached: true }).end(),
+      (tracer) => (order) =>
+        tracer.startSpan('load user', { attributes: { tenant: 'acme', order, cached: true } }).end(),
+    ),
+    targets: [fasterBy(8)],
+  },
+  {
+    name: 'api-span',
+    title: "startSpan, three attributes and the end, through OpenTelemetry's API",
+    unit: 'ns',
+    sides: apiSides(annotatedSpan),
+    targets: [fasterBy(4)],
+  },
+  {
+    name: 'api-active-span',
+    title: "startActiveSpan, through OpenTelemetry's API",
+    unit: 'ns',
+    sides: apiSides(activeSpan),
+    targets: [fasterBy(3)],
+  },
+  {
+    name: 'attribute-off',
+    title: 'An attribute on the active slice or span, not recording',
+    unit: 'ns',
+    sides: {
+      async hitrace({ scale }) {
+        const { hiTraceMeter } = require('../../..');
+        const set = (number) => hiTraceMeter.activeSlice().setAttribute('order', number);
+        return (await timeCalls(1e8 * scale, set, 1e5)).ns;
+      },
+      async OpenTelemetry({ scale }) {
+        const { trace } = require('@opentelemetry/api');
+        const set = (number) => trace.getActiveSpan()?.setAttribute('order', number);
+        return (await timeCalls(2e7 * scale, set, 1e5)).ns;
+      },
+    },
+    targets: [shareOfPeer(1)],
+  },
+  {
+    name: 'c-slice',
+    title: 'A C slice with no attributes, recording, in a chain',
+    unit: 'ns',
+    sides: {
+      slice: (context) => timeC(context, 'slice'),
+      markers: (context) => timeC(context, 'markers'),
+    },
+    targets: [{ of: 'slice / markers', ratio: (m) => m.slice / m.markers, atMost: 1.5 }],
   },
   {
     name: 'slowest',

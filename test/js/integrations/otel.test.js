@@ -86,12 +86,12 @@ for (const [order, nodeArgs] of [
   ['before', [...OTEL, ...REGISTER]],
   ['after', [...REGISTER, ...OTEL]],
 ]) {
-  test(`W1: with the SDK loaded ${order} us, there is one trace id and one header`, async () => {
+  test(`with the SDK loaded ${order} us, there is one trace id and one header`, async () => {
     const { result, servers, events } = await traced(besideTheSdk, { nodeArgs });
     const { requests, ignored, manual, caller, after, spans } = result;
     const logs = events.filter(({ message }) => message === 'inside');
     ['/new', '/joined'].forEach((path, index) => {
-      const { traceId, parentSliceId } = servers.find((slice) => slice.path === path);
+      const { traceId, parentSliceId } = servers.findLast((slice) => slice.path === path);
       const { seen, parents } = requests[index];
       assert.deepEqual(seen, Array(2).fill({ traceId, chain: traceId.slice(-15) }));
       assert.equal(logs[index].traceId, traceId);
@@ -111,7 +111,7 @@ for (const [order, nodeArgs] of [
   });
 }
 
-test("W1: a tracer that adds to the caller's header in fetch replaces it", async () => {
+test("a tracer that adds to the caller's header in fetch replaces it", async () => {
   const program = async ({ echo, serve, traceparent }) => {
     const { url } = await serve(echo);
     const call = async () => {

@@ -1,0 +1,156 @@
+'use strict';
+
+// OpenTelemetry's TracerProvider and Tracer, whose spans are slices.
+
+require('../../api/chain');
+const { NONE } = require('../../context/context');
+const { callUnder, capture } = require('../../context/current');
+const { SliceKind, openIn, openUnder } = require('../../context/slices');
+const { Field } = require('../../support/fields');
+const { OURS, SPAN, SUPPRESSED, isOurs, loadApi, registry, state } = require('./api');
+const { followManager } = require('./follow');
+const { carrying, manager } = require('./manager');
+const { Span, innermostIn, joinSpanContext, ownSpanOf } = require('./span');
+const { addAttributes, timeOf } = require('./values');
+
+/** @typedef {import('../../support/fields').Fields} Fields */
+
+const NO_OPTIONS = Object.freeze({});
+
+/** The app can have registered another context manager than ours. */
+function managerInUse() {
+  const registered = registry()?.context ?? manager;
+  if (registered !== manager) followManager(registered);
+  return registered;
+}
+
+/** @param {unknown} kind OpenTelemetry's API numbers them as we do. */
+const kindOf = (kind) =>
+  typeof kind === 'number' && kind >= 0 && kind <= SliceKind.CONSUMER ? kind | 0 : 0;
+
+function spanOfNothing() {
+  const { trace, INVALID_SPAN_CONTEXT } = loadApi();
+  return trace.wrapSpanContext(INVALID_SPAN_CONTEXT);
+}
+
+/**
+ * @param {any} parent A span of anybody's, or nothing.
+ * @param {boolean} isActive Whether the parent is just what was active, and not the caller's choice.
+ * @param {string} name
+ * @param {number} kind
+ * @param {Fields} fields
+ */
+function openBelow(parent, isActive, name, kind, fields) {
+  const own = ownSpanOf(parent);
+  let context = own?.hitraceContext ?? NONE;
+  if (isActive && !parent) context = capture();
+  else if (isActive && own?.hitraceSlice) context = innermostIn(own.hitraceSlice, capture());
+  if (context.isValid) return openUnder(context, name, kind, fields);
+  return openIn(parent ? joinSpanContext(parent.spanContext()) : NONE, name, kind, fields);
+}
+
+class Tracer {
+  #name;
+  #version;
+  #givesWay;
+  /** @type {any} */
+  #successor;
+
+  /**
+   * @param {unknown} name
+   * @param {unknown} version
+   * @param {boolean} givesWay To an SDK that the app registers later.
+   */
+  constructor(name, version, givesWay) {
+    this.#name = typeof name === 'string' && name !== '' ? name : 'unknown';
+    this.#version = typeof version === 'string' ? version : undefined;
+    this.#givesWay = givesWay;
+  }
+
+  get #theirs() {
+    if (state.sdk === undefined || !this.#givesWay) return undefined;
+    return (this.#successor ??= state.sdk.getTracer(this.#name, this.#version));
+  }
+
+  /**
+   * @param {unknown} name
+   * @param {any} options
+   * @param {any} theirs
+   * @param {boolean} isActive
+   */
+  #start(name, options, theirs, isActive) {
+    try {
+      if (theirs.getValue(SUPPRESSED) === true) return spanOfNothing();
+      const { attributes, kind, links, root, startTime } = options ?? NO_OPTIONS;
+      /** @type {Fields} */
+      const fields = [Field.SCOPE, this.#name];
+      if (this.#version !== undefined) fields.push(Field.SCOPE_VERSION, this.#version);
+      if (startTime !== undefined) fields.push(Field.GIVEN_TIME, timeOf(startTime));
+      addAttributes(fields, attributes);
+      const parent = root ? undefined : theirs.getValue(SPAN);
+      const slice = openBelow(parent, isActive && !root, String(name), kindOf(kind), fields);
+      const span = new Span(slice.context, slice, true);
+      slice.span = span;
+      return links === undefined ? span : span.addLinks(links);
+    } catch {
+      // The name, the options or the context could not be read.
+      return spanOfNothing();
+    }
+  }
+
+  /**
+   * @param {string} name
+   * @param {any} [options]
+   * @param {any} [context]
+   */
+  startSpan(name, options, context) {
+    const theirs = this.#theirs;
+    if (theirs !== undefined) return theirs.startSpan(name, options, context);
+    return this.#start(name, options, context ?? managerInUse().active(), context === undefined);
+  }
+
+  /**
+   * @param {string} name
+   * @param {...any} rest Optional options and context, and then the function.
+   */
+  startActiveSpan(name, ...rest) {
+    const theirs = this.#theirs;
+    if (theirs !== undefined) return theirs.startActiveSpan(name, ...rest);
+    const last = Math.min(rest.length, 3) - 1;
+    if (last < 0) return undefined;
+    const given = last === 2 ? rest[1] : undefined;
+    const inUse = managerInUse();
+    const outer = given ?? inUse.active();
+    const span = this.#start(name, last > 0 ? rest[0] : undefined, outer, given === undefined);
+    const inner = outer.setValue(SPAN, span);
+    const context = span.hitraceContext;
+    if (context === undefined || !isOurs(inUse)) return inUse.with(inner, rest[last], undefined, span);
+    return callUnder(carrying(context, inner), rest[last], undefined, [span]);
+  }
+}
+
+class HitraceTracerProvider {
+  get [OURS]() {
+    return true;
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} [version]
+   */
+  getTracer(name, version) {
+    return new Tracer(name, version, this === standIn);
+  }
+
+  /** A span is in the file as soon as it is made, so these two have nothing to wait for. */
+  async forceFlush() {}
+
+  async shutdown() {}
+}
+
+const standIn = new HitraceTracerProvider();
+
+/** The provider for an app that has no SDK. Its tracers give way if the app registers one. */
+const tracerProvider = () => standIn;
+
+module.exports = { HitraceTracerProvider, kindOf, tracerProvider };
