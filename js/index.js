@@ -4,6 +4,9 @@ const { hiTraceChain, HiTraceFlag } = require('./api/chain');
 const { hiTraceMeter } = require('./api/meter');
 const { recorder } = require('./api/recorder');
 
+// Or an uncaught exception would read as a plain exit with status 1.
+if (require('./core/shared').gate[0] !== 0) require('./integrations/watch/deaths').watchErrors();
+
 /** @type {typeof import('./types/recording').readRecording} */
 const readRecording = (...args) => require('./reader/read-recording').readRecording(...args);
 
