@@ -75,6 +75,8 @@ export interface RecordedEnd extends RecordedSliceState {
   duration?: number;
   /** Why it was given up, which is no failure. */
   cancelled?: string;
+  /** A sync slice ended under another chain than it began in, so this may be another's end. */
+  crossed?: true;
 }
 
 /** Stands in for the end of a slice that was annotated and never ended, as after a crash. */

@@ -7,11 +7,15 @@
 enum { NS_PER_MS = 1000000, BATCH_SPANS = 4, BATCH_BYTES = 4096 };
 
 static const char otlp_schema[] =
-    " 1{ 1.1{ 1.1.1{ 1.1.1.1s 1.1.1.2{ 1.1.1.2.1s 1.2{ 1.2.1{ 1.2.1.1s"
-    " 1.2.2{ 1.2.2.1b 1.2.2.2b 1.2.2.4b 1.2.2.5s"
+    " 1{ 1.1{ 1.1.1{ 1.1.1.1s 1.1.1.2{ 1.1.1.2.1s 1.2{ 1.2.1{ 1.2.1.1s 1.2.1.2s"
+    " 1.2.2{ 1.2.2.1b 1.2.2.2b 1.2.2.3s 1.2.2.4b 1.2.2.5s"
     " 1.2.2.9{ 1.2.2.9.1s 1.2.2.9.2{ 1.2.2.9.2.1s"
+    " 1.2.2.9.2.5{ 1.2.2.9.2.5.1{ 1.2.2.9.2.5.1.1s"
     " 1.2.2.11{ 1.2.2.11.2s"
     " 1.2.2.11.3{ 1.2.2.11.3.1s 1.2.2.11.3.2{ 1.2.2.11.3.2.1s"
+    " 1.2.2.11.3.2.5{ 1.2.2.11.3.2.5.1{ 1.2.2.11.3.2.5.1.1s"
+    " 1.2.2.13.4{ 1.2.2.13.4.1s 1.2.2.13.4.2{ 1.2.2.13.4.2.1s"
+    " 1.2.2.13.4.2.5{ 1.2.2.13.4.2.5.1{ 1.2.2.13.4.2.5.1.1s"
     " 1.2.2.13{ 1.2.2.13.1b 1.2.2.13.2b 1.2.2.15{ 1.2.2.15.2s";
 
 struct checkpoint {
@@ -28,6 +32,7 @@ static void describe(void *context, const struct hitrace__process *process,
   hitrace__put_attribute(attributes,
                          &(struct hitrace__attribute){
                              .key = hitrace__text_of("service.name"),
+                             .type = HITRACE__VALUE_STRING,
                              .string = hitrace__text_of(process->service)});
 }
 
@@ -41,8 +46,8 @@ static void send_batch(struct hitrace__span_list *queue,
     CHECK(span->start_ns <= span->end_ns);
     CHECK(span->end_ns <= INT64_MAX);
   }
-  const struct hitrace__batch_request request = {encoding, BATCH_SPANS,
-                                                 BATCH_BYTES, describe, NULL};
+  const struct hitrace__batch_request request = {
+      encoding, BATCH_SPANS, BATCH_BYTES, describe, NULL, 0.5};
   struct hitrace__output body = {0};
   CHECK(hitrace__encode_batch(&request, queue, &body) != 0);
   CHECK(encoding == &hitrace__otlp_protobuf
@@ -97,10 +102,12 @@ void fuzz(struct input input) {
   const size_t first_batches = take_choice(&input, 8);
   struct hitrace__send_options options = {.follow = take_choice(&input, 2)};
   options.idle_ns = (int64_t)take_number(&input, 1) * NS_PER_MS;
-  options.criteria.slower_than_ns =
-      ((int64_t)take_number(&input, 1) - 1) * NS_PER_MS;
-  options.criteria.failed = take_choice(&input, 2);
-  options.criteria.sample = (double)take_choice(&input, 3) / 2;
+  const uint64_t slower_than_ms = take_number(&input, 1);
+  options.query.by_duration = slower_than_ms != 0;
+  options.query.slower_than_ns = (slower_than_ms - 1) * NS_PER_MS;
+  options.query.failed = take_choice(&input, 2);
+  options.sample = (double)take_choice(&input, 3) / 2;
+  options.hung_ns = options.idle_ns;
   unpack_files(input);
 
   struct checkpoint saved = {0};

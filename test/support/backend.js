@@ -21,18 +21,27 @@ function decodeRequest(bytes) {
 
 const hex = (id) => (typeof id === 'object' ? Buffer.from(id).toString('hex') : id);
 
+function valueOf({ stringValue, boolValue, intValue, doubleValue, arrayValue }) {
+  if (arrayValue !== undefined) return (arrayValue.values ?? []).map(valueOf);
+  const number = intValue ?? doubleValue;
+  return number === undefined ? (stringValue ?? boolValue ?? null) : Number(number);
+}
+
 function attributesOf({ attributes = [] }) {
-  const pairs = attributes.map(({ key, value }) => [key, value.stringValue ?? +value.intValue]);
+  const pairs = attributes.map(({ key, value }) => [key, valueOf(value)]);
   assert.equal(new Map(pairs).size, pairs.length, 'attribute keys are unique');
   return Object.fromEntries(pairs);
 }
 
 /** The same plain objects for protobuf and for JSON. */
 function spansOf({ resourceSpans }) {
-  return resourceSpans.flatMap(({ resource, scopeSpans: [{ spans }] }) => {
+  return resourceSpans.flatMap(({ resource, scopeSpans }) => {
     const shared = attributesOf(resource);
-    return spans.map((span) => ({
+    const all = scopeSpans.flatMap(({ scope, spans }) => spans.map((span) => [scope, span]));
+    return all.map(([scope, span]) => ({
       resource: shared,
+      scope: [scope.name, scope.version].filter(Boolean).join(' '),
+      state: span.traceState || undefined,
       trace: hex(span.traceId),
       id: hex(span.spanId),
       parent: hex(span.parentSpanId),
@@ -46,7 +55,14 @@ function spansOf({ resourceSpans }) {
         name: event.name ?? '',
         attributes: attributesOf(event),
       })),
-      links: (span.links ?? []).map((link) => ({ trace: hex(link.traceId), id: hex(link.spanId) })),
+      links: (span.links ?? []).map((link) => ({
+        trace: hex(link.traceId),
+        id: hex(link.spanId),
+        ...(link.attributes?.length > 0 && { attributes: attributesOf(link) }),
+      })),
+      dropped: [span.droppedAttributesCount, span.droppedEventsCount, span.droppedLinksCount].map(
+        (count) => count ?? 0,
+      ),
       status: span.status?.code ? { message: '', ...span.status } : undefined,
       flags: span.flags,
     }));

@@ -56,7 +56,8 @@ async function conclude(spans, delivery, shipping, reportInput) {
  */
 function sendOnce(paths, { choice, destination }) {
   const spans = new Spans(paths, choice);
-  spans.survey((reader) => showProgress('Choosing', reader));
+  const whyNone = spans.survey((reader) => showProgress('Choosing', reader));
+  if (whyNone !== '') say(whyNone);
   const delivery = new Delivery(destination, say);
   const show = () => showProgress('Sending', spans.reader);
   const options = { flush: true, afterBatch: show, afterStep: show };

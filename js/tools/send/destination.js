@@ -5,6 +5,7 @@
 const fs = require('node:fs');
 const { validateHeaderName, validateHeaderValue } = require('node:http');
 
+const { show } = require('../../support/warn');
 const { SendError } = require('./errors');
 const { parsePairs, percentDecode } = require('./pairs');
 
@@ -26,16 +27,22 @@ const { parsePairs, percentDecode } = require('./pairs');
 
 const OTLP_PATH = '/v1/traces';
 const ZIPKIN_PATH = '/api/v2/spans';
+const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'];
 const DEFAULT_TIMEOUT_MS = 10_000;
 const DEFAULT_BATCH_SPANS = 2048;
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
+/** @param {string} message */
+let warn = (message) => void process.stderr.write(`hitrace: ${message}\n`);
+
 /**
+ * An env file can leave blanks and quotes around a value.
+ *
  * @param {string} name
  * @returns {Setting | undefined} An empty variable counts as unset.
  */
 function setting(name) {
-  const value = process.env[name]?.trim();
+  const value = process.env[name]?.trim().replace(/^(["'])(.*)\1$/s, '$2').trim();
   return value ? { name, value } : undefined;
 }
 
@@ -45,26 +52,39 @@ function otlpSetting(suffix) {
 }
 
 /**
- * @param {Setting | undefined} found
- * @param {number} least
+ * OpenTelemetry's specification has a malformed value ignored, with a warning.
+ *
+ * @template T
+ * @param {Setting} found
+ * @param {string} expected
+ * @param {T} fallback
  */
-function wholeNumber(found, least) {
-  if (found === undefined) return undefined;
-  if (/^\d+$/.test(found.value) && Number(found.value) >= least) {
-    return Math.min(Number(found.value), LARGEST_NUMBER);
-  }
-  throw new SendError(`${found.name} must be a whole number from ${least}, not "${found.value}"`);
+function ignore({ name, value }, expected, fallback) {
+  warn(`${name} must be ${expected}, not ${show(value)}; using ${fallback}`);
+  return fallback;
 }
 
 /**
  * @param {Setting | undefined} found
- * @param {string[]} choices
+ * @param {number} least
+ * @param {number} fallback
+ */
+function wholeNumber(found, least, fallback) {
+  if (found === undefined) return fallback;
+  if (/^\d+$/.test(found.value) && Number(found.value) >= least) {
+    return Math.min(Number(found.value), LARGEST_NUMBER);
+  }
+  return ignore(found, `a whole number from ${least}`, fallback);
+}
+
+/**
+ * @param {Setting | undefined} found
+ * @param {string[]} choices The first is the default.
  */
 function oneOf(found, choices) {
-  if (found === undefined || choices.includes(found.value.toLowerCase())) {
-    return found?.value.toLowerCase();
-  }
-  throw new SendError(`${found.name} must be ${choices.join(' or ')}, not "${found.value}"`);
+  const value = found?.value.toLowerCase() ?? choices[0];
+  if (found === undefined || choices.includes(value)) return value;
+  return ignore(found, choices.join(' or '), choices[0]);
 }
 
 /** @param {Setting | undefined} found */
@@ -109,14 +129,15 @@ function otlpUrl(option) {
 
 /** @param {Setting | undefined} found */
 function parseHeaders(found) {
-  const pairs = parsePairs(found?.value).map(([name, value], index) => {
+  const pairs = parsePairs(found?.value).flatMap(([name, value], index) => {
     try {
       validateHeaderName(name);
       validateHeaderValue(name, value);
     } catch {
-      throw new SendError(`entry ${index + 1} of ${found?.name} is not a valid name=value header`);
+      warn(`entry ${index + 1} of ${found?.name} is not a valid name=value header; leaving it out`);
+      return [];
     }
-    return [name.toLowerCase(), value];
+    return [[name.toLowerCase(), value]];
   });
   return /** @type {Record<string, string>} */ (Object.fromEntries(pairs));
 }
@@ -144,17 +165,18 @@ function withCredentials(url, headers) {
 /** @param {Setting | undefined} found */
 function timeoutOf(found) {
   // The specification has 0 for no limit.
-  return (wholeNumber(found, 0) ?? DEFAULT_TIMEOUT_MS) || LARGEST_NUMBER;
+  return wholeNumber(found, 0, DEFAULT_TIMEOUT_MS) || LARGEST_NUMBER;
 }
 
 /**
  * @param {Options} options
+ * @param {(message: string) => void} onWarning
  * @returns {Destination}
  * @throws {SendError}
  */
-function findDestination({ otlp, zipkin, json = false, gzip = false }) {
-  const batchSpans =
-    wholeNumber(setting('OTEL_BSP_MAX_EXPORT_BATCH_SIZE'), 1) ?? DEFAULT_BATCH_SPANS;
+function findDestination({ otlp, zipkin, json = false, gzip = false }, onWarning = warn) {
+  warn = onWarning;
+  const batchSpans = wholeNumber(setting('OTEL_BSP_MAX_EXPORT_BATCH_SIZE'), 1, DEFAULT_BATCH_SPANS);
   if (zipkin !== undefined) {
     if (otlp !== undefined) throw new SendError('give --otlp or --zipkin, not both');
     // OTLP's variables are for another server, which is not to share its keys with this one.
@@ -167,13 +189,16 @@ function findDestination({ otlp, zipkin, json = false, gzip = false }) {
       tls: {},
     };
   }
+  const protocol = json ? 'http/json' : oneOf(otlpSetting('PROTOCOL'), PROTOCOLS);
   // A URL given here is for HTTP, whatever the app's own exporter has been told.
-  const protocols = ['http/protobuf', 'http/json', ...(otlp === undefined ? [] : ['grpc'])];
-  const isJson = json || oneOf(otlpSetting('PROTOCOL'), protocols) === 'http/json';
+  if (protocol === 'grpc' && otlp === undefined) {
+    const { name } = /** @type {Setting} */ (otlpSetting('PROTOCOL'));
+    throw new SendError(`${name} must be http/protobuf or http/json, not "grpc"`);
+  }
   return {
     ...withCredentials(otlpUrl(otlp), parseHeaders(otlpSetting('HEADERS'))),
-    encoding: isJson ? 'json' : 'protobuf',
-    gzip: gzip || oneOf(otlpSetting('COMPRESSION'), ['gzip', 'none']) === 'gzip',
+    encoding: protocol === 'http/json' ? 'json' : 'protobuf',
+    gzip: gzip || oneOf(otlpSetting('COMPRESSION'), ['none', 'gzip']) === 'gzip',
     timeoutMs: timeoutOf(otlpSetting('TIMEOUT')),
     batchSpans,
     tls: {

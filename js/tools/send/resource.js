@@ -9,6 +9,7 @@ const { parsePairs } = require('./pairs');
  * @property {bigint} key
  * @property {string} name
  * @property {string} host
+ * @property {boolean} isNode
  * @property {string} service Its OTEL_SERVICE_NAME.
  * @property {string} resourceAttributes Its OTEL_RESOURCE_ATTRIBUTES.
  */
@@ -27,6 +28,7 @@ function describeResource(traced) {
     ['host.name', traced.host],
     ['process.pid', traced.pid],
     ['process.executable.name', traced.name],
+    ['telemetry.sdk.language', traced.isNode ? 'nodejs' : 'cpp'],
     ['telemetry.sdk.name', 'hitrace'],
     ['telemetry.sdk.version', version],
     ...parsePairs(process.env.OTEL_RESOURCE_ATTRIBUTES),

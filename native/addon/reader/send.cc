@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <string>
 
 #include "addon/reader/addon.h"
@@ -38,14 +39,32 @@ Napi::Value ToBuffer(Napi::Env env, const hitrace__output &out,
   return buffer;
 }
 
+int64_t IntegerAt(Napi::Object object, const char *key) {
+  return object.Get(key).As<Napi::Number>().Int64Value();
+}
+
+// newSender(options), as js/tools/send/spans.js has them.
 Napi::Value NewSender(const Napi::CallbackInfo &info) {
-  const hitrace__send_options options = {
-      {info[0].As<Napi::Number>().Int64Value(), info[1].ToBoolean(),
-       info[2].As<Napi::Number>().DoubleValue()},
-      info[3].ToBoolean(),
-      info[4].As<Napi::Number>().Int64Value(),
-      BytesOf(info[5]),
-      BytesOf(info[6])};
+  const auto given = info[0].As<Napi::Object>();
+  hitrace__send_options options = {};
+  // The query points into these, which a deque never moves.
+  std::deque<std::string> texts = {given.Get("name").ToString()};
+  hitrace__query_name(&options.query, texts.back().c_str());
+  const auto where = given.Get("where").As<Napi::Array>();
+  for (uint32_t i = 0; i < where.Length(); i++) {
+    texts.push_back(where.Get(i).ToString());
+    hitrace__query_where(&options.query, texts.back().c_str());
+  }
+  const int64_t slower_than_ns = IntegerAt(given, "slowerThanNs");
+  options.query.by_duration = slower_than_ns >= 0;
+  options.query.slower_than_ns = static_cast<uint64_t>(slower_than_ns);
+  options.query.failed = given.Get("failed").ToBoolean();
+  options.sample = given.Get("sample").As<Napi::Number>().DoubleValue();
+  options.follow = given.Get("follow").ToBoolean();
+  options.idle_ns = IntegerAt(given, "idleNs");
+  options.hung_ns = IntegerAt(given, "hungNs");
+  options.owed = BytesOf(given.Get("owed"));
+  options.kept = BytesOf(given.Get("kept"));
   hitrace__sender *sender = hitrace__sender_new(&options);
   if (sender == nullptr) return ThrowOutOfMemory(info.Env());
   return Handle::New(info.Env(), sender, [](Napi::Env, hitrace__sender *done) {
@@ -66,6 +85,12 @@ Napi::Value Survey(const Napi::CallbackInfo &info) {
       info.Env(), hitrace__sender_survey(info[0].As<Handle>().Data(), reader));
 }
 
+Napi::Value WhyNone(const Napi::CallbackInfo &info) {
+  hitrace__output why = {};
+  hitrace__sender_put_why_none(&why, info[0].As<Handle>().Data());
+  return ToBuffer(info.Env(), why);
+}
+
 Napi::Value Fill(const Napi::CallbackInfo &info) {
   hitrace__reader *reader = ReaderOf(info[1]);
   if (reader == nullptr) return {};
@@ -83,6 +108,10 @@ void Describe(void *context, const hitrace__process *process,
   who["pid"] = ToNumber(env, process->pid);
   who["key"] = Napi::BigInt::New(env, process->key);
   who["name"] = process->name;
+  // Older files say only whether there was a main script.
+  who["isNode"] = (process->context != nullptr && *process->context != '\0') ||
+                  *process->script != '\0' ||
+                  std::strcmp(process->name, "node") == 0;
   who["host"] = process->host;
   who["service"] = process->service;
   who["resourceAttributes"] = process->resource_attributes;
@@ -119,7 +148,10 @@ Napi::Value TakeBatch(const Napi::CallbackInfo &info) {
   const hitrace__batch_request request = {
       EncodingNamed(info[2].ToString()),
       info[3].As<Napi::Number>().Uint32Value(),
-      info[4].As<Napi::Number>().Uint32Value(), Describe, &describe};
+      info[4].As<Napi::Number>().Uint32Value(),
+      Describe,
+      &describe,
+      info[7].As<Napi::Number>().DoubleValue()};
   hitrace__output body = {};
   const size_t count = hitrace__encode_batch(
       &request, hitrace__sender_queue(info[0].As<Handle>().Data()), &body);
@@ -167,6 +199,7 @@ Napi::Value TryLock(const Napi::CallbackInfo &info) {
 const Part part([](Napi::Env env, Napi::Object exports) {
   exports["newSender"] = Napi::Function::New<NewSender>(env);
   exports["surveyChains"] = Napi::Function::New<Survey>(env);
+  exports["whyNoChain"] = Napi::Function::New<WhyNone>(env);
   exports["fillQueue"] = Napi::Function::New<Fill>(env);
   exports["takeBatch"] = Napi::Function::New<TakeBatch>(env);
   exports["senderCounts"] = Napi::Function::New<Counts>(env);

@@ -54,6 +54,7 @@ static void put_slice(struct hitrace__output *out,
   if (event->type != HITRACE__READ_NO_END) {
     hitrace__json_int(out, "duration", slice->end_ns - slice->begin.time_ns);
   }
+  if (slice->crossed) hitrace__put(out, ",\"crossed\":true");
   if (slice->failed) hitrace__put(out, ",\"failed\":true");
   hitrace__json_text(out, "error", slice->error);
   hitrace__json_annotations_with(out, slice, &numbers);
@@ -102,9 +103,8 @@ static void put_particulars(const void *state, struct hitrace__output *out,
 /* NULL for an event that is left out. An end tells of its slice's annotations,
  * so they get an event of their own only if the slice has no end. */
 static const char *type_of(const struct hitrace__event *event) {
-  static const char *const types[] = {"end",      "begin",   "asyncBegin",
-                                      "asyncEnd", "counter", "log",
-                                      "appEvent"};
+  static const char *const types[] = {
+      "end", "begin", "asyncBegin", "asyncEnd", "counter", "log", "appEvent"};
   if (event->type == HITRACE__READ_NO_END) {
     return event->slice->was_annotated ? "annotation" : NULL;
   }

@@ -41,6 +41,7 @@ static struct hitrace__annotations *hold(struct change *change) {
 static void remove_attribute(struct hitrace__annotations *held,
                              struct hitrace__text key) {
   struct hitrace__output *all = &held->texts[ATTRIBUTES];
+  if (all->data == NULL) return;
   struct hitrace__text rest = text_in(all);
   uint8_t tag = 0;
   struct hitrace__text found;
@@ -162,13 +163,24 @@ static void set_outcome(struct change *change) {
              3);
 }
 
+/* An earlier time that the app gave counts, as far back as the begin. */
+static int64_t time_of(const struct change *change) {
+  const struct hitrace__event *event = change->event;
+  if (change->details.given_ns == 0) return event->time_ns;
+  const uint64_t ago =
+      hitrace__elapsed(change->details.given_ns, event->wall_ns);
+  const uint64_t age =
+      hitrace__elapsed(change->slice->begin.time_ns, event->time_ns);
+  return event->time_ns - (int64_t)(ago < age ? ago : age);
+}
+
 /* Writes the event or link as hitrace__next_slice_event reads it. */
 static void put_slice_event(struct hitrace__output *out,
                             const struct change *change,
                             struct hitrace__text stack) {
   const struct hitrace__event *event = change->event;
   const struct hitrace__details *details = &change->details;
-  struct hitrace__slice_event head = {.time_ns = event->time_ns,
+  struct hitrace__slice_event head = {.time_ns = time_of(change),
                                       .given_ns = details->given_ns,
                                       .name.size = event->name.size,
                                       .dropped = details->dropped,

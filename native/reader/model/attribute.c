@@ -16,7 +16,6 @@ static inline bool take_value(struct hitrace__text *fields,
     out->string = value;
   } else if (tag == HITRACE__FIELD_INTEGER && value.size == sizeof(int64_t)) {
     out->type = HITRACE__VALUE_INTEGER;
-    out->is_integer = true;
     memcpy(&out->integer, value.data, value.size);
   } else if (tag == HITRACE__FIELD_DOUBLE && value.size == sizeof(double)) {
     out->type = HITRACE__VALUE_DOUBLE;

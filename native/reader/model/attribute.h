@@ -18,7 +18,6 @@ enum hitrace__value_type {
 struct hitrace__attribute {
   struct hitrace__text key;
   enum hitrace__value_type type;
-  bool is_integer;
   bool boolean;
   struct hitrace__text string;
   int64_t integer;

@@ -143,7 +143,9 @@ struct hitrace__slice {
   bool is_ok;         /* the app said so, through OpenTelemetry's API */
   bool has_own_name;  /* the app renamed it */
   bool was_annotated; /* between its begin and its end */
-  bool is_aside;      /* see HITRACE__SLICE_ASIDE */
+  /* A sync slice that ended under another chain, as when fibers switch. */
+  bool crossed;
+  bool is_aside; /* see HITRACE__SLICE_ASIDE */
   /* `begin.parent_id` came from a LINK_PARENT event. */
   bool remote_parent;
   /* Never before the begin. Without an end: how far we could follow it. */

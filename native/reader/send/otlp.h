@@ -4,10 +4,7 @@
 
 #include "reader/send/send_batch.h"
 
-#define HITRACE__OTLP_SCOPE "hitrace"
-
 enum {
-  HITRACE__OTLP_STATUS_ERROR = 2,
   HITRACE__OTLP_KNOWS_IF_REMOTE = 0x100,
   HITRACE__OTLP_PARENT_IS_REMOTE = 0x200,
 };

@@ -2,8 +2,8 @@
  *
  *   reader -> open slices, gathering notes -> [hold] -> queue -> batch
  *
- * Slow and failed chains are found in one of two ways. A survey reads the
- * recording once beforehand, which is exact. A follower has the hold instead.
+ * A query finds its chains in one of two ways. A survey reads the recording
+ * once beforehand, which is exact. A follower has the hold instead.
  *
  * A checkpoint is the reader's position and what hitrace__sender_save writes.
  * It can be taken between any two calls, and counts encoded batches as sent.
@@ -11,14 +11,17 @@
 #ifndef HITRACE_READER_SEND_H
 #define HITRACE_READER_SEND_H
 
+#include "reader/analysis/query.h"
 #include "reader/send/send_batch.h"
-#include "reader/send/send_criteria.h"
 #include "reader/stream/reader.h"
 
 struct hitrace__send_options {
-  struct hitrace__criteria criteria;
+  struct hitrace__query query; /* it is copied */
+  double sample;               /* from 0 to 1 */
   bool follow;
-  int64_t idle_ns;
+  /* For a follower: the quiet after which a chain is over, and the age at which
+   * an open slice goes out as unfinished. */
+  int64_t idle_ns, hung_ns;
   /* What hitrace__sender_save wrote, or empty. */
   struct hitrace__text owed, kept;
 };
@@ -47,6 +50,11 @@ void hitrace__sender_free(struct hitrace__sender *sender);
 /* Does a few milliseconds of the survey, with a reader of its own. */
 enum hitrace__send_progress hitrace__sender_survey(
     struct hitrace__sender *sender, struct hitrace__reader *reader);
+
+/* After the survey: says why, if the query ruled every chain out. That holds
+ * recorded text: escape it. */
+void hitrace__sender_put_why_none(struct hitrace__output *out,
+                                  const struct hitrace__sender *sender);
 
 /* Reads for a few milliseconds, or until `batch_spans` are queued. It must get
  * the same reader every time. */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "reader/send/sampling.h"
+
 enum {
   MAX_HELD_BYTES = 64 << 20,
   MAX_CHAINS = 300000,
@@ -19,10 +21,10 @@ struct hitrace__held_chain {
     struct hitrace__held_chain *older, *newer;
   } in[2];
   uint64_t key;
-  struct hitrace__extent extent;
+  struct hitrace__summary summary;
+  struct hitrace__match match;
   int64_t heard_ns;
   struct hitrace__span_list spans;
-  uint32_t open_slices;
   bool kept;
 };
 
@@ -38,10 +40,12 @@ void hitrace__hold_free(struct hitrace__hold *hold) {
   struct hitrace__held_chain **chain = NULL;
   while ((chain = hitrace__map_next(&hold->chains, &cursor, NULL)) != NULL) {
     hitrace__span_list_free(&(*chain)->spans);
+    hitrace__summary_free(&(*chain)->summary);
     free(*chain);
   }
   hitrace__map_free(&hold->kept_before);
   hitrace__map_free(&hold->chains);
+  hitrace__labels_free(&hold->labels);
   hitrace__recent_free(&hold->kept_and_idle);
   hitrace__recent_free(&hold->released_ids);
 }
@@ -68,7 +72,7 @@ static void leave(struct hitrace__hold *hold, struct hitrace__held_chain *chain,
 
 static void remember(struct hitrace__hold *hold, struct hitrace__recent *set,
                      uint64_t key) {
-  if (hitrace__recent_put(set, key, 0) == NULL) hold->failed = true;
+  if (hitrace__recent_put(set, key, 0) == NULL) hold->labels.failed = true;
 }
 
 static struct hitrace__span_list take_spans(struct hitrace__hold *hold,
@@ -126,8 +130,18 @@ static void retire_idle(struct hitrace__hold *hold) {
     drop_spans(hold, chain);
     leave(hold, chain, QUIET);
     hitrace__map_remove(&hold->chains, chain->key, 0);
+    hitrace__summary_free(&chain->summary);
     free(chain);
   }
+}
+
+static bool is_chosen(const struct hitrace__hold *hold,
+                      const struct hitrace__held_chain *chain,
+                      const struct hitrace__summary *summary) {
+  const struct hitrace__send_choice *choice = hold->choice;
+  return hitrace__is_in_scope(&choice->query, &chain->match) &&
+         (hitrace__is_sampled(choice->sample, chain->key) ||
+          hitrace__stands_out(&choice->query, summary));
 }
 
 /* Chains that never end have held their spans longest, so they go first. */
@@ -135,9 +149,9 @@ static void make_room(struct hitrace__hold *hold, bool is_new) {
   struct hitrace__held_chain *chain = NULL;
   while (hold->bytes > MAX_HELD_BYTES &&
          (chain = hold->lines[HOLDING].oldest) != NULL) {
-    const struct hitrace__extent so_far = {chain->extent.first_ns,
-                                           hold->now_ns};
-    if (chain->open_slices != 0 && hitrace__is_slow(&hold->criteria, so_far)) {
+    struct hitrace__summary until_now = chain->summary;
+    until_now.last_ns = hold->now_ns;
+    if (until_now.open != 0 && is_chosen(hold, chain, &until_now)) {
       keep(hold, chain, is_new);
     } else {
       drop_spans(hold, chain);
@@ -165,14 +179,12 @@ static struct hitrace__held_chain *find_chain(struct hitrace__hold *hold,
 
 static void hear(struct hitrace__hold *hold, struct hitrace__held_chain *chain,
                  const struct hitrace__event *event) {
-  if (hitrace__closes_slice(event)) {
-    chain->open_slices--;
-  } else if (event->slice != NULL) {
-    chain->open_slices++;
-  }
+  hitrace__summary_take(&chain->summary, &hold->labels, event);
+  hitrace__match_take(&chain->match, &hold->choice->query, &chain->summary,
+                      event);
   chain->heard_ns = hold->now_ns;
   leave(hold, chain, QUIET);
-  if (chain->open_slices == 0) join(hold, chain, QUIET);
+  if (chain->summary.open == 0) join(hold, chain, QUIET);
 }
 
 static void add_span(struct hitrace__hold *hold,
@@ -196,16 +208,50 @@ void hitrace__hold_take(struct hitrace__hold *hold, uint64_t key,
   retire_idle(hold);
   struct hitrace__held_chain *chain = find_chain(hold, key);
   if (chain == NULL) {
-    hold->failed = true;
+    hold->labels.failed = true;
     hitrace__span_free(span);
     return;
   }
   hear(hold, chain, event);
   if (span != NULL) add_span(hold, chain, span);
-  if (!chain->kept && hitrace__watch(&hold->criteria, &chain->extent, event)) {
+  if (!chain->kept && is_chosen(hold, chain, &chain->summary)) {
     keep(hold, chain, is_new);
   }
   make_room(hold, is_new);
+}
+
+/* Judges the query as if the slice had ended, and lets only a match count. */
+static void match_as_ended(struct hitrace__hold *hold,
+                           struct hitrace__held_chain *chain,
+                           const struct hitrace__event *end) {
+  struct hitrace__summary summary = chain->summary;
+  hitrace__label_hold(summary.name);
+  hitrace__label_hold(summary.path);
+  hitrace__label_hold(summary.error);
+  hitrace__label_hold(summary.failed_slice);
+  hitrace__summary_take(&summary, &hold->labels, end);
+  struct hitrace__match match = chain->match;
+  hitrace__match_take(&match, &hold->choice->query, &summary, end);
+  hitrace__summary_free(&summary);
+  if (match.has_name) chain->match = match;
+  chain->match.conditions = match.conditions;
+}
+
+void hitrace__hold_hanging(struct hitrace__hold *hold,
+                           const struct hitrace__event *end,
+                           struct hitrace__span *span) {
+  struct hitrace__held_chain *chain = find_chain(hold, span->chain);
+  if (chain == NULL) {
+    hold->labels.failed = true;
+    hitrace__span_free(span);
+    return;
+  }
+  add_span(hold, chain, span);
+  match_as_ended(hold, chain, end);
+  if (!chain->kept &&
+      hitrace__is_in_scope(&hold->choice->query, &chain->match)) {
+    keep(hold, chain, true);
+  }
 }
 
 void hitrace__hold_caught_up(struct hitrace__hold *hold) {

@@ -13,39 +13,58 @@ struct hitrace__span_list {
   size_t count, bytes;
 };
 
-struct hitrace__span_link {
-  struct hitrace__trace_id trace;
-  uint64_t id; /* 0 for no link */
+/* OpenTelemetry's status codes. */
+enum hitrace__span_status {
+  HITRACE__SPAN_UNSET,
+  HITRACE__SPAN_OK,
+  HITRACE__SPAN_ERROR,
 };
 
-/* A log line or an app event is a note. It has the same shape, of which only
- * the id, start, name and attributes are sent. */
+struct hitrace__span_texts {
+  struct hitrace__text name;
+  struct hitrace__text message; /* of the status */
+  struct hitrace__text scope, scope_version;
+};
+
+/* A span's events are notes: its slice's own, its log lines and its app events.
+ * A note has a span's shape, of which only the start, name and attributes are
+ * sent. So has a link, with the trace, id and attributes. */
 struct hitrace__span {
   struct hitrace__span *next;
-  struct hitrace__span_list notes;
+  struct hitrace__span_list notes, links;
   const struct hitrace__process *process;
   struct hitrace__trace_id trace;
   uint64_t id, parent_id;
-  struct hitrace__span_link follows;
   uint64_t start_ns, end_ns; /* Unix time */
-  struct hitrace__text name, error;
+  struct hitrace__span_texts texts;
   struct hitrace__text attributes; /* for hitrace__next_attribute */
-  uint8_t kind;                    /* a hitrace__slice_kind */
+  /* Further attributes, which a root gets just before it goes out. */
+  struct hitrace__output cause;
+  uint64_t chain; /* its hitrace__summary_key */
+  uint32_t dropped_attributes, dropped_notes, dropped_links;
+  uint8_t kind;   /* a hitrace__slice_kind */
+  uint8_t status; /* a hitrace__span_status */
   uint8_t trace_flags;
-  bool failed, remote_parent;
+  bool remote_parent;
+  bool may_be_root; /* and has not been given its cause */
   /* No earlier run has dealt with it. */
   bool due;
-  char texts[];
+  char room[];
 };
 
 struct hitrace__span_maker {
   int64_t wall_offset_ns; /* of the reader's overview */
   struct hitrace__output attributes;
+  struct hitrace__output words; /* of a death */
 };
 
-/* These return NULL when out of memory. */
-struct hitrace__span *hitrace__span_of_slice(struct hitrace__span_maker *maker,
-                                             const struct hitrace__event *end);
+/* Starts where `start` happened, and takes the attributes that have been
+ * written to the maker. These functions return NULL when out of memory. */
+struct hitrace__span *hitrace__span_new(struct hitrace__span_maker *maker,
+                                        const struct hitrace__event *start,
+                                        struct hitrace__span_texts texts);
+
+/* For a log line or an app event. */
 struct hitrace__span *hitrace__note_of(struct hitrace__span_maker *maker,
                                        const struct hitrace__event *event);
 /* A span of no length, to carry a note that its own span cannot. */
@@ -54,17 +73,18 @@ struct hitrace__span *hitrace__span_for_note(
 
 void hitrace__span_free(struct hitrace__span *span);
 
-/* The id of a note, and of the span that is made for it. */
-uint64_t hitrace__note_id(const struct hitrace__event *event);
+void hitrace__put_thread_attributes(struct hitrace__output *out,
+                                    const struct hitrace__thread *thread);
 
-/* It failed, or its thread or process died in the middle of it. */
-bool hitrace__slice_went_wrong(const struct hitrace__slice *slice);
-
-/* A span must not change while it is in a list. */
+/* A span must not grow while it is in a list, apart from its `cause`. */
 void hitrace__span_push(struct hitrace__span_list *list,
                         struct hitrace__span *span);
 /* Takes the first, or returns NULL. */
 struct hitrace__span *hitrace__span_shift(struct hitrace__span_list *list);
 void hitrace__span_list_free(struct hitrace__span_list *list);
+
+/* Moves all of `other` into `notes`. Both are in time order, and stay so. */
+void hitrace__merge_notes(struct hitrace__span_list *notes,
+                          struct hitrace__span_list *other);
 
 #endif

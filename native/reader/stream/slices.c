@@ -206,6 +206,9 @@ static bool end_slice(struct hitrace__slices *slices, struct slice *slice,
   if (slice == NULL) return true;
   close_slice(slices, slice, HITRACE__OUTCOME_ENDED, end->time_ns);
   slices->closed = slice;
+  const struct hitrace__read_id *begun = &slice->info.begin.id;
+  slice->info.crossed = !slice->info.async && begun->valid && end->id.valid &&
+                        begun->chain != end->id.chain;
   end->slice = &slice->info;
   end->name = slice->info.begin.name;
   end->parent_id = slice->info.begin.parent_id;

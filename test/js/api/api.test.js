@@ -351,7 +351,7 @@ it('hitrace/meter gives each member of the meter to a named import', async () =>
 });
 
 describe('listeners', () => {
-  it('R2: hear every change, later, and do not keep the process alive', async () => {
+  it('hear every change, later, and do not keep the process alive', async () => {
     const program = () => {
       const { hiTraceMeter: meter, recorder } = require('hitrace');
       meter.registerTraceListener(console.log);

@@ -60,7 +60,7 @@ test('log lines have their time, source and id', async () => {
   );
 });
 
-test('R5: a log message cannot pass for an id, nor a tag for other columns', async () => {
+test('a log message cannot pass for an id, nor a tag for other columns', async () => {
   const dir = scratchPath();
   writeRecording(dir, [[log(1, 'a  b', '[a92ab104a53adf0 0 0]forged [1]')]]);
   const line = await exported('log', dir);
@@ -130,7 +130,7 @@ test('a time range keeps whole every slice that reaches into it', async () => {
   assert.equal((await hitrace(['export', dir, '--from', 'noon'])).status, 2);
 });
 
-test('R5: awkward names and values stay text, one event for each call', async () => {
+test('awkward names and values stay text, one event for each call', async () => {
   const names = ['"', '\\', 'a\0b', 'a\nb', 'a|b', '</script>', '\x1b[2J', '\u2028', '[1,2,3]#x'];
   const { dir, events } = await recordedScript(`const { hiTraceMeter: m } = require('hitrace');
     for (const name of ${JSON.stringify(names)}) m.traceByValue(name, 1);
@@ -153,7 +153,7 @@ test('R5: awkward names and values stay text, one event for each call', async ()
   );
 });
 
-test('R5: invalid UTF-8, and line breaks in thread names and logs', async () => {
+test('invalid UTF-8, and line breaks in thread names and logs', async () => {
   const dir = scratchPath();
   const name = Buffer.from([0x61, 0xff, 0xed, 0xa0, 0x80]);
   const events = [counter(0, name, 1), log(1, 'a\nb', 'one\ntwo')];
@@ -164,7 +164,7 @@ test('R5: invalid UTF-8, and line breaks in thread names and logs', async () => 
   assert.equal(eventsIn(dir)[1].message, 'one\ntwo');
 });
 
-test('R6: a huge export streams into a slow pipe, and ends quietly on a closed one', async () => {
+test('a huge export streams into a slow pipe, and ends quietly on a closed one', async () => {
   // Each control character takes six bytes of JSON, so a small recording makes over 600 MB.
   const dir = scratchPath();
   const program = `const { hiTraceMeter } = require('hitrace'), name = '\\x01'.repeat(1000);

@@ -52,7 +52,7 @@ async function imported(dir, ...args) {
   return { slices: only('begin'), instants: only('instant'), counters: only('counter') };
 }
 
-test('R4: overlapping slices keep their durations, in two processes with one pid', async () => {
+test('overlapping slices keep their durations, in two processes with one pid', async () => {
   const dir = scratchPath();
   const overlapping = [asyncBegin(0, 'a', 1), asyncBegin(3, 'a', 2), asyncEnd(5, 'a', 1)];
   const after = [asyncBegin(5, 'a', 3), asyncEnd(7, 'a', 2), asyncEnd(8, 'a', 3)];
@@ -119,7 +119,7 @@ test('a flow reaches a child process, and attributes survive', async () => {
   assert.ok(Object.keys(attributes).length > 0);
 });
 
-test('R5: awkward names and values stay text, one event for each call', async () => {
+test('awkward names and values stay text, one event for each call', async () => {
   const { slices, instants, counters } = await imported(awkwardRecording(chain));
   const names = (events) => events.map(({ name }) => name);
   assert.deepEqual(names(slices), [...AWKWARD_NAMES, 'open\x1b[2J']);
@@ -130,7 +130,7 @@ test('R5: awkward names and values stay text, one event for each call', async ()
   );
 });
 
-test('R5: protoc, which refuses invalid UTF-8, decodes every field', needs('protoc'), async () => {
+test('protoc, which refuses invalid UTF-8, decodes every field', needs('protoc'), async () => {
   const args = ['--decode=Trace', `--proto_path=${fixture('perfetto')}`, 'trace.proto'];
   const input = await exportedBytes(awkwardRecording(chain));
   const text = execFileSync(tool('protoc'), args, { input, encoding: 'utf8' });

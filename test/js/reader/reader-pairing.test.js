@@ -31,7 +31,7 @@ function parentsOf(events) {
   );
 }
 
-test('R4: overlapping slices, and their task id in a process with the same pid', async () => {
+test('overlapping slices, and their task id in a process with the same pid', async () => {
   const dir = recording([
     [asyncBegin(0, 'a', 1), asyncBegin(3, 'a', 2), asyncEnd(5, 'a', 1), asyncEnd(7, 'a', 2)],
   ]);
@@ -58,7 +58,7 @@ test('R4: overlapping slices, and their task id in a process with the same pid',
 });
 
 for (const [loss, mark] of [['a lost chunk', { ordinal: 2 }], ['a drop', { followsDrop: 1 }]]) {
-  test(`R3: after ${loss}, an orphan end closes nothing else`, async () => {
+  test(`after ${loss}, an orphan end closes nothing else`, async () => {
     const after = { ...mark, events: [end(5), begin(6, 'later'), end(8)] };
     const dir = recording([[begin(0, 'before')], after]);
     assert.deepEqual(await outcomes(dir), { before: 'lost', later: 2 });
@@ -78,7 +78,7 @@ test('a slice whose end may be lost is told from one that is certainly unfinishe
   assert.deepEqual(dropped, { sync: 'lost', early: 'lost', late: 'lost' });
 });
 
-test('R3: a tiny ring with a noisy and a quiet thread', async () => {
+test('a tiny ring with a noisy and a quiet thread', async () => {
   const program = () => {
     const { hiTraceMeter: meter } = require('hitrace');
     meter.startSyncTrace(1, 'quiet');
@@ -99,7 +99,7 @@ test('R3: a tiny ring with a noisy and a quiet thread', async () => {
   assert.match((await hitrace(['export', dir])).stderr, new RegExp(`oldest ${lost} events`));
 });
 
-test('R10: a step of the wall clock changes no order and no duration', async () => {
+test('a step of the wall clock changes no order and no duration', async () => {
   const dir = recording([
     [begin(0, 'outer'), begin(1, 'brief'), end(1.05)],
     { wallStepMs: -HOUR_MS, events: [end(4)] },

@@ -97,7 +97,7 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
     assert.deepEqual(names(backend.spans), ['before', 'during']);
   });
 
-  test('follows a ring as it wraps, and counts what it overwrote first (R3)', async (t) => {
+  test('follows a ring as it wraps, and counts what it overwrote first', async (t) => {
     const [dir, backend] = [scratchPath(), await startBackend(t)];
     const app = startApp(t, dir, RING);
     const burst = (count) => app.run(`each(${count}, () => chain.run('work', () => {}));`);

@@ -31,7 +31,8 @@ describe('hitrace send', { concurrency: 2 }, () => {
       spanProcessors: [new SimpleSpanProcessor(exporter)],
     });
     const remote = { traceId: TRACE, spanId: PARENT, traceFlags: 1, isRemote: true };
-    const options = { kind: 1, startTime: [1, 2], attributes: { a: 'b', n: -3 } };
+    const attributes = { a: 'b', n: -3, real: 0.5, yes: true, list: ['x', null] };
+    const options = { kind: 1, startTime: [1, 2], attributes };
     const span = provider
       .getTracer('theirs')
       .startSpan('s', options, trace.setSpanContext(ROOT_CONTEXT, remote));
@@ -45,11 +46,14 @@ describe('hitrace send', { concurrency: 2 }, () => {
       trace: TRACE,
       id: span.spanContext().spanId,
       parent: PARENT,
+      scope: 'theirs',
+      state: undefined,
+      dropped: [0, 0, 0],
       name: 's',
       kind: 2,
       start: 1000000002n,
       end: 5000000006n,
-      attributes: { a: 'b', n: -3 },
+      attributes,
       events: [{ time: 3000000004n, name: 'e', attributes: { c: 'd' } }],
       links: [{ trace: TRACE, id: PARENT }],
       status: { code: 2, message: 'm' },
@@ -57,7 +61,7 @@ describe('hitrace send', { concurrency: 2 }, () => {
     });
   });
 
-  test('every slice is a span, the same in protobuf, JSON, gzip and Zipkin (R5)', async (t) => {
+  test('every slice is a span, the same in protobuf, JSON, gzip and Zipkin', async (t) => {
     const odd = 'q"b\\n\n\0|</script>\x1b[31m😀';
     const before = BigInt(Date.now() - 1000) * 1_000_000n;
     const dir = await record(`
@@ -80,9 +84,9 @@ describe('hitrace send', { concurrency: 2 }, () => {
     assert.match(root.trace, /^0{17}[1-9a-f]/);
     assert.ok(root.start > before && root.end - root.start > 15_000_000n);
     assert.ok(root.start <= broken.start && broken.end <= root.end);
-    assert.deepEqual([root.kind, root.flags], [1, 0x101]);
+    assert.deepEqual([root.kind, root.flags & 0x301], [1, 0x101]);
     assert.deepEqual([root.parent, root.status], [undefined, undefined]);
-    assert.deepEqual([broken.parent, broken.status], [root.id, { code: 2, message: 'Error: no' }]);
+    assert.deepEqual([broken.parent, broken.status], [root.id, { code: 2, message: 'no' }]);
     assert.deepEqual([inner.parent, outer.parent], [outer.id, undefined]);
     assert.notEqual(outer.trace, root.trace);
     assert.equal(named[long].attributes['hitrace.category'], 'db');
@@ -199,7 +203,7 @@ describe('hitrace send', { concurrency: 2 }, () => {
     }
   });
 
-  test('work that is unfinished, or still running, is marked (R1)', async (t) => {
+  test('work that is unfinished, or still running, is marked', async (t) => {
     const dir = scratchPath();
     const app = startApp(t, dir);
     await app.run(`chain.run('stuck', () => new Promise(() => meter.trace('done', () => {})));`);
@@ -211,7 +215,7 @@ describe('hitrace send', { concurrency: 2 }, () => {
     assert.deepEqual([done.parent, done.attributes['hitrace.outcome']], [stuck.id, undefined]);
   });
 
-  test('a slice whose end was lost is marked, and has no length (R3)', async (t) => {
+  test('a slice whose end was lost is marked, and has no length', async (t) => {
     const dir = scratchPath();
     const chain = 0xa92ab104a53adf0n;
     const whole = [begin(1, 'whole', { chain: chain + 1n }), end(3)];
@@ -280,9 +284,6 @@ describe('hitrace send', { concurrency: 2 }, () => {
       [[...to, '--sample', '5'], {}, /from 0 to 1/],
       [[...to, '--slower-than', '250'], {}, /with its unit/],
       [[...to, '--idle', '1s'], {}, /goes with --follow/],
-      [to, { OTEL_EXPORTER_OTLP_HEADERS: 'a=b,Bearer SECRET' }, /entry 2 of OTEL_EXP/],
-      [to, { OTEL_EXPORTER_OTLP_HEADERS: 'a=SECRET%0d%0ab: c' }, /entry 1 of OTEL_EXP/],
-      [to, { OTEL_EXPORTER_OTLP_TIMEOUT: '5s' }, /TIMEOUT must be a whole number/],
       [to, { OTEL_EXPORTER_OTLP_CERTIFICATE: scratchPath() }, /CERTIFICATE names \(ENOENT/],
       [[], { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, /not "grpc"/],
     ];
@@ -294,6 +295,28 @@ describe('hitrace send', { concurrency: 2 }, () => {
     }
     assert.equal((await send(scratchPath(), { url })).status, 1);
     assert.equal(requests.length, 0);
+  });
+
+  test('a malformed variable gets a warning and its default, and the app runs', async (t) => {
+    const backend = await startBackend(t);
+    const env = {
+      OTEL_EXPORTER_OTLP_HEADERS: 'a=b,Bearer SECRET,c=SECRET%0d%0ab: c',
+      OTEL_EXPORTER_OTLP_TIMEOUT: '5s',
+      OTEL_EXPORTER_OTLP_PROTOCOL: 'carrier pigeon',
+      OTEL_EXPORTER_OTLP_COMPRESSION: ' "gzip"\r',
+      OTEL_BSP_MAX_EXPORT_BATCH_SIZE: '-1',
+    };
+    const app = script(`require('hitrace').hiTraceChain.run('work', () => {});`);
+    const args = ['record', '--otlp', backend.url, '--', process.execPath, app];
+    const { stderr } = await succeeds(hitrace(args, { env }));
+    assert.deepEqual(names(backend.spans), ['work']);
+    const [{ headers }] = backend.requests;
+    assert.deepEqual([headers.a, headers.c, headers['content-encoding']], ['b', undefined, 'gzip']);
+    assert.match(stderr, /entry 2 of OTEL_EXPORTER_OTLP_HEADERS[^]*entry 3 of/);
+    assert.match(stderr, /TIMEOUT must be a whole number from 0, not "5s"; using 10000/);
+    assert.match(stderr, /PROTOCOL must be .*; using http\/protobuf/);
+    assert.match(stderr, /BATCH_SIZE must be .*; using 2048/);
+    assert.doesNotMatch(stderr, /SECRET|COMPRESSION/);
   });
 
   test('record --otlp sends its own run, even if that crashes', async (t) => {
