@@ -39,6 +39,8 @@ function enter(name, work) {
   };
 }
 
+const wrappers = new WeakSet();
+
 /** @typedef {(original: Function, name: string, work: number) => Function} Style */
 
 /** @type {Style} */
@@ -85,32 +87,50 @@ const withPromise = (original, name, work) =>
 function watch(owner, keys, nameOf, style, work) {
   for (const key of keys.split(' ')) {
     const { value, writable } = Object.getOwnPropertyDescriptor(owner ?? {}, key) ?? {};
-    if (typeof value !== 'function' || !writable) continue;
+    if (typeof value !== 'function' || !writable || wrappers.has(value)) continue;
     // Its properties include those that util.promisify looks for.
     const properties = Object.getOwnPropertyDescriptors(value);
     owner[key] = Object.defineProperties(style(value, nameOf(key), work), properties);
+    wrappers.add(owner[key]);
   }
 }
 
 /** @param {string} module */
 const named = (module) => (/** @type {string} */ key) => `${module}.${key}`;
 
+/**
+ * For what Node loads inside a getter, such as `fs.promises`. Reading it again from in there
+ * crashes V8, so that has to wait.
+ *
+ * @param {string} name
+ * @param {() => void} task
+ */
+function soonAfterLoaded(name, task) {
+  whenLoaded(name, () => void Promise.resolve().then(task));
+}
+
+function watchFilePromises() {
+  const { promises } = require('node:fs');
+  watch(promises, `${FILE_CALLS} realpath`, named('fs'), withPromise, SHORT);
+  watch(promises, 'appendFile readFile truncate writeFile', named('fs'), withPromise, STEPS);
+}
+
 function watchFiles() {
   const fs = require('node:fs');
   watch(fs, `${FILE_CALLS} ${DESCRIPTOR_CALLS}`, named('fs'), withCallback, SHORT);
   watch(fs, 'readFile', named('fs'), withCallback, STEPS);
-  whenLoaded('internal/fs/promises', () => {
-    watch(fs.promises, `${FILE_CALLS} realpath`, named('fs'), withPromise, SHORT);
-    watch(fs.promises, 'appendFile readFile truncate writeFile', named('fs'), withPromise, STEPS);
-  });
+  // A program that is being recorded may take the functions out of it at once.
+  if (gate[0] !== 0) return watchFilePromises();
+  whenLoaded('fs/promises', watchFilePromises);
+  soonAfterLoaded('internal/fs/promises', watchFilePromises);
 }
 
 function watchLookups() {
-  const calls = 'lookup lookupService';
-  whenLoaded('dns', () => watch(require('node:dns'), calls, named('dns'), withCallback, SHORT));
-  whenLoaded('internal/dns/promises', () => {
-    watch(require('node:dns').promises, calls, named('dns'), withPromise, SHORT);
-  });
+  /** @type {(owner: object, style: Style) => void} */
+  const watchIn = (owner, style) => watch(owner, 'lookup lookupService', named('dns'), style, SHORT);
+  whenLoaded('dns', () => watchIn(require('node:dns'), withCallback));
+  whenLoaded('dns/promises', () => watchIn(require('node:dns/promises'), withPromise));
+  soonAfterLoaded('internal/dns/promises', () => watchIn(require('node:dns').promises, withPromise));
 }
 
 /** Every kind of compression, as a stream or in one call, goes through one method. */
@@ -137,7 +157,7 @@ function install() {
   whenLoaded('zlib', watchCompression);
   if (process.versions.openssl !== undefined) {
     whenLoaded('crypto', watchCrypto);
-    whenLoaded('internal/crypto/webcrypto', watchWebCrypto);
+    soonAfterLoaded('internal/crypto/webcrypto', watchWebCrypto);
   }
   syncBuiltinESMExports();
 }

@@ -5,8 +5,8 @@
 #include "common/watch.h"
 #include "core/base/gate.h"
 #include "core/event/event.h"
-#include "core/os/os.h"
 #include "core/watch/runtime.h"
+#include "core/watch/thread_times.h"
 
 enum { COUNTER_PERIOD_NS = 500 * 1000 * 1000 };
 
@@ -39,7 +39,7 @@ static void begin_pause(void *isolate, int type, int flags, void *data) {
   struct hitrace__vitals *vitals = data;
   if (vitals->gc_depth++ != 0) return;
   vitals->gc_gate = hitrace__gate();
-  vitals->gc_since_ns = hitrace__os_boot_ns();
+  vitals->gc_since_ns = hitrace__os_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
   hitrace__record(hitrace__self(),
                   &(struct hitrace__event){
                       .type = HITRACE__EVENT_BEGIN,
@@ -54,7 +54,7 @@ static void end_pause(void *isolate, int type, int flags, void *data) {
   struct hitrace__vitals *vitals = data;
   if (vitals->gc_depth == 0 || --vitals->gc_depth != 0) return;
   atomic_fetch_add_explicit(vitals->gc_total_ns,
-                            hitrace__os_boot_ns() - vitals->gc_since_ns,
+                            hitrace__os_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - vitals->gc_since_ns,
                             memory_order_relaxed);
   /* A recording that started meanwhile has no begin for this end. */
   if (vitals->gc_gate == 0) return;

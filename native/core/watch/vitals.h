@@ -9,6 +9,7 @@
 struct hitrace__vitals {
   void *isolate;
   uint32_t worker; /* its threadId, or 0 on the main thread */
+  /* In CPU time, which leaves out any wait for a CPU during a pause. */
   _Atomic uint64_t *gc_total_ns;
   uint32_t gc_depth;
   uint32_t gc_gate; /* the gate's token when the collection began */

@@ -106,7 +106,7 @@ static void blame_stall(const struct trial *trial) {
 /* A program can recover from a signal, and be ended by something else later. */
 static bool is_note_final(const struct trial *trial) {
   const struct hitrace__death *death = trial->death;
-  switch (trial->note->cause) {
+  switch (atomic_load(&trial->note->cause)) {
     case HITRACE__NOTED_SIGNAL:
       return death->source->state == HITRACE__SOURCE_KILLED &&
              (death->signal == 0 || death->signal == trial->note->number) &&
@@ -123,7 +123,7 @@ static bool is_note_final(const struct trial *trial) {
 static void follow_note(const struct trial *trial) {
   struct hitrace__death *death = trial->death;
   death->time_ns = trial->culprit->time_ns;
-  switch (trial->note->cause) {
+  switch (atomic_load(&trial->note->cause)) {
     case HITRACE__NOTED_SIGNAL:
       death->reason = HITRACE__DEATH_SIGNAL;
       death->signal = trial->note->number;
