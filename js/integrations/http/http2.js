@@ -14,6 +14,7 @@ const { IGNORED, Incoming } = require('./incoming');
 const { Outgoing, findHeader, withoutTraceparent } = require('./outgoing');
 const { isIgnored } = require('./settings');
 const { isTracedGrpcCall, serverCallOf } = require('../libraries/grpc-streams');
+const otel = require('../otel');
 const { override, ownSymbol } = require('../patch');
 
 const END_STREAM = 1;
@@ -112,7 +113,9 @@ function receive(session, stream, headers) {
     const path = pathOf(headers[':path']);
     let owner = IGNORED;
     if (!isIgnored(path)) {
-      const span = joinSender(traceparent, tracestate);
+      const joined = joinSender(traceparent, tracestate);
+      // OpenTelemetry's SDK makes no span for these requests.
+      const span = otel.isPresent() ? joined : otel.agreeWith(joined, headers.baggage);
       owner =
         serverCallOf(span, headers) ??
         new ServerStream(span, traceparent, method, path, session.encrypted);

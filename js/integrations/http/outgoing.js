@@ -5,6 +5,7 @@
 const { usesHeaders } = require('../../context/carrier');
 const { gate } = require('../../core/shared');
 const { SliceKind, openUnder, traceparentOf } = require('../../context/slices');
+const otel = require('../otel');
 const { causeOf, closeRequest, nameOfMethod, pathOf, requestFields } = require('./fields');
 const { mayPropagateTo } = require('./hosts');
 const { requestAround } = require('./incoming');
@@ -57,6 +58,8 @@ class Outgoing {
     if (tracestate !== undefined && get('tracestate') === undefined) {
       headers.push(['tracestate', tracestate]);
     }
+    const baggage = otel.baggageOf(slice.context);
+    if (baggage !== undefined && get('baggage') === undefined) headers.push(['baggage', baggage]);
     return headers;
   }
 

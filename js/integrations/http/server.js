@@ -26,8 +26,8 @@ class Exchange extends Incoming {
    * @param {string | undefined} path
    */
   constructor({ request, response, socket }, path) {
-    const { traceparent, tracestate } = request.headers;
-    const span = otel.agreeWith(joinSender(traceparent, tracestate));
+    const { baggage, traceparent, tracestate } = request.headers;
+    const span = otel.agreeWith(joinSender(traceparent, tracestate), baggage);
     super(span, traceparent, request.method, path, socket.encrypted === true);
     this.request = request;
     this.response = response;
