@@ -46,21 +46,40 @@ const isInRequest = (context) => context.request?.stage === Stage.RUNNING;
 const stageOf = (context) => context.request?.stage ?? Stage.RUNNING;
 
 /**
+ * A handle is a socket, pipe, port, watcher, signal or HTTP/2 session, each known by a member.
+ *
+ * @param {any} resource
+ */
+function kindOf(resource) {
+  try {
+    if ('_onTimeout' in resource) return resource._repeat ? 'interval' : 'timeout';
+    const isHandle =
+      'onread' in resource ||
+      'onmessage' in resource ||
+      'onchange' in resource ||
+      'onsignal' in resource ||
+      'goaway' in resource;
+    return isHandle ? 'handle' : 'other';
+  } catch {
+    // An addon's resource can be any object, and an error in a hook is fatal.
+    return 'other';
+  }
+}
+
+/**
  * @param {Context} context What a callback was registered under.
- * @param {any} resource The async resource that calls it.
+ * @param {object} resource The async resource that calls it.
  * @returns {Context} What it runs under.
  */
 function contextForResource(context, resource) {
   const stage = stageOf(context);
   if (stage < Stage.SETTLED) return context;
-  if (resource._onTimeout === undefined) {
-    // Only a handle that can call back again and again has one of these.
-    const isShared = resource.onread ?? resource.onmessage ?? resource.onchange ?? resource.goaway;
-    const isPort = resource.postMessage ?? resource.onconnection;
-    return (isShared ?? isPort) === undefined ? context : withoutChain(context);
+  const kind = kindOf(resource);
+  if (kind !== 'timeout' && kind !== 'interval') {
+    return kind === 'handle' ? withoutChain(context) : context;
   }
   if (stage < Stage.ANSWERED) return context;
-  if (stage === Stage.OUTLIVED || resource._repeat) return withoutChain(context);
+  if (stage === Stage.OUTLIVED || kind === 'interval') return withoutChain(context);
   const copy = deriveContext(context, context.slice, context.local);
   copy.request = OUTLIVED;
   return copy;

@@ -73,6 +73,10 @@ bool hitrace__v8_read(const struct hitrace__v8_layout *layout, uintptr_t frame,
   if (!is_object(context) || shape_of(context)[SIZE_IN_WORDS] <= LIFETIME) {
     return false;
   }
+  /* V8 would box a field that had ever held a fraction. */
+  uintptr_t tags = 0;
+  for (size_t at = FIRST_FIELD; at <= TURN; at++) tags |= words_of(context)[at];
+  if (is_object(tags)) return false;
   const uintptr_t lifetime = words_of(context)[LIFETIME];
   const bool has_ended = lifetime != layout->undefined &&
                          words_of(lifetime)[FIRST_FIELD] == tagged(1);

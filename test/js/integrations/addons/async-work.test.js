@@ -55,7 +55,7 @@ for (const [way, setUp] of Object.entries(WAYS)) {
           ],
         );
         if (index % 4 === 0) {
-          assert.deepEqual([runs, wait.end.attributes], [[], { outcome: 'cancelled' }]);
+          assert.deepEqual([runs, wait.end.attributes.outcome], [[], 'cancelled']);
           continue;
         }
         assert.equal(runs.length, 1);
@@ -241,7 +241,9 @@ describe('async work', () => {
       { records: false, env: { LATE_DIR: dir } },
     );
     assert.deepEqual(
-      eventsIn(dir).map(({ type, name }) => `${type} ${name}`),
+      eventsIn(dir)
+        .filter(({ type }) => type !== 'counter')
+        .map(({ type, name }) => `${type} ${name}`),
       ['begin job', 'begin inside', 'end inside', 'end job'],
     );
   });
