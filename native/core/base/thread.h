@@ -15,7 +15,8 @@ struct hitrace__thread {
   const volatile uintptr_t *frame;
   uintptr_t pulled_frame;
   struct hitrace__names *names;
-  /* A bit for each open sync marker, newest lowest: 1 if it was filtered out. */
+  /* A bit for each open sync marker, newest lowest: 1 if it was filtered out.
+   */
   uint64_t filtered_begins;
   uint64_t random;
   uint64_t next_task_id;

@@ -147,7 +147,7 @@ static void after_gc(void *isolate, int type, int flags, void *state) {
   self->frames->gc_depth--;
 }
 
-#define FIND(function, name)                        \
+#define FIND(function, name)                         \
   (((function) = __extension__(__typeof__(function)) \
         dlsym(RTLD_DEFAULT, "_ZN2v87Isolate" name)) != NULL)
 #define GC_CALLBACK "EPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_"

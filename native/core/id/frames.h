@@ -1,7 +1,7 @@
 /* Keeps a thread's `current` in step with the context that V8 carries. C pulls
- * that when it looks, and pushes a change of its own by calling JS. On any other
- * thread, and under async hooks, `current` is always right and these do nothing.
- * docs/internals/context.md has the whole design. */
+ * that when it looks, and pushes a change of its own by calling JS. On any
+ * other thread, and under async hooks, `current` is always right and these do
+ * nothing. docs/internals/context.md has the whole design. */
 #ifndef HITRACE_CORE_FRAMES_H
 #define HITRACE_CORE_FRAMES_H
 
@@ -20,9 +20,10 @@ static inline const hitrace_context *hitrace__pull(
   return &self->shared.current;
 }
 
-/* After a pull and a change of `current`. Where JS must not run, these leave the
- * change for JS to find, until the running callback returns. A span is made by
- * any marker, wherever that is, so it is pushed only from an addon's function. */
+/* After a pull and a change of `current`. Where JS must not run, these leave
+ * the change for JS to find, until the running callback returns. A span is made
+ * by any marker, wherever that is, so it is pushed only from an addon's
+ * function. */
 void hitrace__push_id(struct hitrace__thread *self);
 void hitrace__push_span(struct hitrace__thread *self);
 

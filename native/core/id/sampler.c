@@ -10,8 +10,8 @@
 #include "core/base/warn.h"
 
 /* Each rule comes twice: by itself, and only for chains that start here. */
-#define SAMPLERS                                                       \
-  "always_on|always_off|traceidratio|parentbased_always_on|"           \
+#define SAMPLERS                                             \
+  "always_on|always_off|traceidratio|parentbased_always_on|" \
   "parentbased_always_off|parentbased_traceidratio"
 enum { ALWAYS_ON, ALWAYS_OFF, RATIO, PARENT_BASED };
 

@@ -7,7 +7,8 @@
 
 enum { HITRACE__W3C_SAMPLED = 0x01, HITRACE__W3C_RANDOM = 0x02 };
 
-/* Follows OTEL_TRACES_SAMPLER and its argument, as they are at the first call. */
+/* Follows OTEL_TRACES_SAMPLER and its argument, as they are at the first call.
+ */
 unsigned hitrace__outgoing_flags(const hitrace_context *context);
 
 #endif

@@ -60,9 +60,10 @@ static hitrace_context span_of(const struct traceparent *sender) {
              .flags = HITRACE__REQUEST_FLAGS,
              .spanId = sender->parent},
       .trace_high = sender->high,
-      .trace_bits = HITRACE__TRACE_JOINED | (uint32_t)(sender->low >> 60) |
-                    (uint32_t)((sender->flags & KNOWN_FLAGS) ^ HITRACE__W3C_SAMPLED)
-                        << HITRACE__TRACE_FLAGS_SHIFT};
+      .trace_bits =
+          HITRACE__TRACE_JOINED | (uint32_t)(sender->low >> 60) |
+          (uint32_t)((sender->flags & KNOWN_FLAGS) ^ HITRACE__W3C_SAMPLED)
+              << HITRACE__TRACE_FLAGS_SHIFT};
   if (context.id.chainId == 0) {
     context.id.chainId = hitrace__mix(sender->high ^ sender->low) | 1;
     context.trace_bits |= HITRACE__TRACE_ENDS_IN_ZEROS;

@@ -60,7 +60,8 @@ static uintptr_t context_in(uintptr_t frame) {
 static inline void read_id(uintptr_t context, hitrace_context *out) {
   typedef uint64_t half __attribute__((vector_size(16)));
   const uintptr_t *field = words_of(context) + FIRST_FIELD;
-  const half id = {untagged(field[0]) | field[1], untagged(field[2]) | field[3]};
+  const half id = {untagged(field[0]) | field[1],
+                   untagged(field[2]) | field[3]};
   const half trace = {untagged(field[4]) | field[5], untagged(field[6])};
   memcpy(&out->id, &id, sizeof id);
   memcpy((char *)out + sizeof id, &trace, sizeof trace);
@@ -143,11 +144,11 @@ bool hitrace__v8_learn(struct hitrace__v8_layout *layout, const void *isolate,
   while (at < ISOLATE_WORDS && words[at] != frame) at++;
   const uintptr_t *exit_frame = find_exit_frame(words);
   if (at == ISOLATE_WORDS || exit_frame == NULL) return false;
-  *layout = (struct hitrace__v8_layout){
-      .frame = &words[at],
-      .exit_frame = exit_frame,
-      .addon_call_marker = marker_of(*exit_frame),
-      .undefined = words_of(context)[LIFETIME],
-      .map_type = type_of(frame)};
+  *layout =
+      (struct hitrace__v8_layout){.frame = &words[at],
+                                  .exit_frame = exit_frame,
+                                  .addon_call_marker = marker_of(*exit_frame),
+                                  .undefined = words_of(context)[LIFETIME],
+                                  .map_type = type_of(frame)};
   return true;
 }

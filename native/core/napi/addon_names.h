@@ -5,7 +5,8 @@
 #include "common/text.h"
 #include "core/napi/imports.h"
 
-void hitrace__addon_name_note(const struct hitrace__object *addon, const char *loader);
+void hitrace__addon_name_note(const struct hitrace__object *addon,
+                              const char *loader);
 
 /* The npm package of the addon that holds this code, else its file's name. The
  * text lasts as long as the process. */

@@ -38,10 +38,15 @@ static bool find_node(void) {
     return false;
   }
   const struct hitrace__redirect redirects[WRAPPED_COUNT] = {
-      WRAP(create_async_work),          WRAP(queue_async_work),
-      WRAP(cancel_async_work),          WRAP(delete_async_work),
-      WRAP(create_threadsafe_function), WRAP(call_threadsafe_function),
-      WRAP(get_cb_info), WRAP(call_function), WRAP(make_callback)};
+      WRAP(create_async_work),
+      WRAP(queue_async_work),
+      WRAP(cancel_async_work),
+      WRAP(delete_async_work),
+      WRAP(create_threadsafe_function),
+      WRAP(call_threadsafe_function),
+      WRAP(get_cb_info),
+      WRAP(call_function),
+      WRAP(make_callback)};
   pthread_mutex_lock(&mutex);
   if (!atomic_load(&has_found_node)) {
     hitrace__napi = node;

@@ -85,8 +85,9 @@ __attribute__((always_inline)) static inline void mark(
 }
 
 void hitrace__record_end(struct hitrace__thread *self) {
-  hitrace__record(self, &(struct hitrace__event){.type = HITRACE__EVENT_END,
-                                                 .flags = HITRACE_LEVEL_COMMERCIAL});
+  hitrace__record(self,
+                  &(struct hitrace__event){.type = HITRACE__EVENT_END,
+                                           .flags = HITRACE_LEVEL_COMMERCIAL});
 }
 
 void OH_HiTrace_StartTrace(const char *name) {

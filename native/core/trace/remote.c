@@ -55,8 +55,7 @@ void hitrace__inherit_chain(void) {
   if (text.size == 0 || !hitrace__os_is_main_thread() || inherited_parent != 0)
     return;
   hitrace_context context;
-  inherited_parent =
-      join(text, HITRACE__TRACE_INHERITED, &context);
+  inherited_parent = join(text, HITRACE__TRACE_INHERITED, &context);
   if (inherited_parent != 0) hitrace__set_current(hitrace__self(), &context);
 }
 

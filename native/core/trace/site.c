@@ -20,7 +20,8 @@ static inline uint32_t number_of(const struct hitrace__site *site) {
 
 static inline struct hitrace__known_site *entry_of(
     struct hitrace__writer *writer, uint32_t number) {
-  return &writer->sites[number % (sizeof writer->sites / sizeof *writer->sites)];
+  return &writer
+              ->sites[number % (sizeof writer->sites / sizeof *writer->sites)];
 }
 
 /* NULL unless the writer may go on in the chunk that it has. */
@@ -44,8 +45,8 @@ static void remember(struct hitrace__writer *writer, struct hitrace__site *site,
   }
   const uint32_t start = (uint32_t)(writer->published - hitrace__padded(size));
   const uint32_t number = number_of(site);
-  *entry_of(writer, number) =
-      (struct hitrace__known_site){number, name | (start + HITRACE__SHARES_FIELDS) << 16};
+  *entry_of(writer, number) = (struct hitrace__known_site){
+      number, name | (start + HITRACE__SHARES_FIELDS) << 16};
 }
 
 __attribute__((noinline)) static void begin_slowly(struct hitrace__site *site,

@@ -14,7 +14,8 @@
 
 /* A string literal is quickest, as it is copied once and not each time. */
 #define HITRACE_SCOPE(name) \
-  HITRACE__SCOPE(hitrace__site_begin(HITRACE__SITE, name, HITRACE__IS_LITERAL(name)))
+  HITRACE__SCOPE(           \
+      hitrace__site_begin(HITRACE__SITE, name, HITRACE__IS_LITERAL(name)))
 
 /* Takes printf's arguments, and evaluates them only while recording. */
 #define HITRACE_SCOPEF(...) \
@@ -89,14 +90,16 @@ static inline void hitrace__leave_block(const bool *has_begun) {
   if (*has_begun) hitrace__site_end();
 }
 
-#define HITRACE__SITE                                                  \
-  __extension__({                                                      \
+#define HITRACE__SITE                                                    \
+  __extension__({                                                        \
     static struct hitrace__site hitrace__here = {__FILE__, __LINE__, 0}; \
-    &hitrace__here;                                                    \
+    &hitrace__here;                                                      \
   })
 /* By its spelling: once a function is inlined, its parameter is a constant too,
  * but another at each call. */
-#define HITRACE__IS_LITERAL(name) (#name[0] == '"' && #name[sizeof(#name) - 2] == '"' && __builtin_constant_p(name))
+#define HITRACE__IS_LITERAL(name)                        \
+  (#name[0] == '"' && #name[sizeof(#name) - 2] == '"' && \
+   __builtin_constant_p(name))
 #define HITRACE__PASTE(a, b) a##b
 #define HITRACE__NAME(number) HITRACE__PASTE(hitrace__scope_, number)
 #define HITRACE__SCOPE(begin)                                       \

@@ -10,8 +10,10 @@
 #include <string.h>
 
 /* Weak, as they are in a library of their own before glibc 2.34. */
-static void *hitrace__dlopen(const char *, int) __attribute__((weakref("dlopen")));
-static void *hitrace__dlsym(void *, const char *) __attribute__((weakref("dlsym")));
+static void *hitrace__dlopen(const char *, int)
+    __attribute__((weakref("dlopen")));
+static void *hitrace__dlsym(void *, const char *)
+    __attribute__((weakref("dlsym")));
 static char *hitrace__dlerror(void) __attribute__((weakref("dlerror")));
 
 /* The core's handle, NULL until it has been looked for, or its own address if
@@ -50,9 +52,9 @@ static inline void hitrace__find(void *out, void **cache, const char *name) {
 }
 
 /* Declares `real`. */
-#define HITRACE__FIND(name)   \
+#define HITRACE__FIND(name)    \
   static void *hitrace__cache; \
-  __typeof__(name) *real;     \
+  __typeof__(name) *real;      \
   hitrace__find(&real, &hitrace__cache, #name)
 
 #define HITRACE__FORWARD(type, name, parameters, arguments, absent) \
@@ -78,15 +80,16 @@ static inline void hitrace__find(void *out, void **cache, const char *name) {
   }
 
 /* Declares `text`, from `format` and the arguments after it. */
-#define HITRACE__FORMAT(text, format)                                     \
-  char text[1024 + 4] = "";                                               \
-  const int saved_errno = errno;                                          \
-  __builtin_va_list arguments;                                            \
-  __builtin_va_start(arguments, format);                                  \
-  if ((format) && __builtin_vsnprintf(text, sizeof text, format, arguments) < 0) { \
-    text[0] = '\0';                                                       \
-  }                                                                       \
-  __builtin_va_end(arguments);                                            \
+#define HITRACE__FORMAT(text, format)                                  \
+  char text[1024 + 4] = "";                                            \
+  const int saved_errno = errno;                                       \
+  __builtin_va_list arguments;                                         \
+  __builtin_va_start(arguments, format);                               \
+  if ((format) &&                                                      \
+      __builtin_vsnprintf(text, sizeof text, format, arguments) < 0) { \
+    text[0] = '\0';                                                    \
+  }                                                                    \
+  __builtin_va_end(arguments);                                         \
   errno = saved_errno
 
 #endif

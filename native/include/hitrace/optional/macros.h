@@ -5,16 +5,20 @@
 #include <hitrace/optional/forward.h>
 
 static inline const uint32_t *hitrace__gate_address(void) {
-static const uint32_t shut = 0;
-HITRACE__FIND(hitrace__gate_address);
-return real ? real() : &shut;
+  static const uint32_t shut = 0;
+  HITRACE__FIND(hitrace__gate_address);
+  return real ? real() : &shut;
 }
 
-HITRACE__FORWARD_VOID(hitrace__site_begin, (struct hitrace__site *site, const char *name, bool is_literal), (site, name, is_literal))
+HITRACE__FORWARD_VOID(hitrace__site_begin,
+                      (struct hitrace__site * site, const char *name,
+                       bool is_literal),
+                      (site, name, is_literal))
 
-static inline void hitrace__site_beginf(struct hitrace__site *site, const char *format, ...) {
-HITRACE__FORMAT(name, format);
-hitrace__site_begin(site, name, false);
+static inline void hitrace__site_beginf(struct hitrace__site *site,
+                                        const char *format, ...) {
+  HITRACE__FORMAT(name, format);
+  hitrace__site_begin(site, name, false);
 }
 
 HITRACE__FORWARD_VOID(hitrace__site_end, (void), ())
