@@ -107,7 +107,9 @@ function reportSkips(log) {
 function main() {
   const { values: options, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
   if (options.help) return console.log(USAGE);
-  const files = (positionals.length ? positionals : ['c', 'js', 'package', 'libraries']).flatMap(expand);
+  const files = (positionals.length ? positionals : ['c', 'js', 'package', 'libraries']).flatMap(
+    expand,
+  );
   const cFiles = files.filter((file) => C_TEST.test(file));
   const jsFiles = files.filter((file) => JS_TEST.test(file));
 

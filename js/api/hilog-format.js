@@ -77,7 +77,8 @@ function placeholdersOf(format, valueCount) {
  * @param {unknown} value
  * @returns {value is Error}
  */
-const isError = (value) => value instanceof Error || require('node:util').types.isNativeError(value);
+const isError = (value) =>
+  value instanceof Error || require('node:util').types.isNativeError(value);
 
 /**
  * JSON leaves out an error's name and message, which are not enumerable.

@@ -16,7 +16,7 @@ const IN_NODE_OPTIONS = /(?<=^|\s)("?)(--import|--require|-r)\1(=| +)("?)([^\s"]
 /**
  * @param {string} flag
  * @param {string} specifier
- * @returns {string | undefined} Undefined unless it is a preload of ours that depends on the folder.
+ * @returns {string | undefined} Only for a preload of ours that depends on the folder.
  */
 function absoluteOf(flag, specifier) {
   const name = /^hitrace\/(register|otel|ohos)$/.exec(specifier)?.[1];

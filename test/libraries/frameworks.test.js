@@ -26,14 +26,16 @@ const APPS = {
   fastify: {
     packages: ['fastify'],
     imports: { fastify: 'fastify' },
-    source: `const app = fastify().get('/items/:id', async () => 'ok').get('/stuck/:id', () => ${HANG});
+    source: `const app = fastify().get('/items/:id', async () => 'ok')
+        .get('/stuck/:id', () => ${HANG});
       app.ready(() => app.server${LISTEN});`,
   },
   koa: {
     packages: ['koa', '@koa/router'],
     imports: { Koa: 'koa', Router: '@koa/router' },
     source: `const router = new Router().use((_, next) => next());
-      router.get('/items/:id', (context) => { context.body = 'ok'; }).get('/stuck/:id', () => ${HANG});
+      router.get('/items/:id', (context) => { context.body = 'ok'; });
+      router.get('/stuck/:id', () => ${HANG});
       new Koa().use(router.routes())${LISTEN};`,
   },
   hapi: {

@@ -23,7 +23,7 @@ describe('the package from a git URL', needs('git'), () => {
   itServesUsers(project);
 });
 
-it('a tarball with no binary that fits is built by the command that its warning names, in a path with a space', () => {
+it('a tarball with no binary that fits can be built, in a path with a space', () => {
   const sources = copySources();
   const { scripts, ...manifest } = require('../../package.json');
   const withoutPrepare = { ...manifest, scripts: { ...scripts, prepare: undefined } };

@@ -35,7 +35,10 @@ function releaseBuild(arch) {
     // A shared object links even when it calls a function that this glibc lacks.
     const imports = run('nm', ['--dynamic', '--undefined-only', file]).match(/(?<= U )\S+/g);
     const isProvided = /@|^(napi_|node_api_|uv_|OH_|hitrace_)/;
-    assert.deepEqual(imports.filter((name) => !isProvided.test(name)), []);
+    assert.deepEqual(
+      imports.filter((name) => !isProvided.test(name)),
+      [],
+    );
   }
   return { sources, dir };
 }
@@ -101,7 +104,9 @@ test('the core builds against musl, records and redirects', needs('musl-gcc'), (
 
 test('the reader compiles against musl', needs('musl-gcc'), () => {
   const options = ['-std=c11', '-D_GNU_SOURCE', '-Wall', '-Werror', '-fsyntax-only', '-Inative'];
-  run(tool('musl-gcc'), [...options, include, ...packaging.sourcesUnder('native/reader')], { cwd: root });
+  run(tool('musl-gcc'), [...options, include, ...packaging.sourcesUnder('native/reader')], {
+    cwd: root,
+  });
 });
 
 test('the workflows pass actionlint', needs('actionlint'), () => {

@@ -66,7 +66,10 @@ function assertJsRecords(cwd) {
 function emptyProject(name = 'app') {
   const dir = path.join(scratchDir(), name);
   fs.mkdirSync(dir);
-  fs.writeFileSync(path.join(dir, 'package.json'), '{ "name": "app", "private": true, "license": "MIT" }\n');
+  fs.writeFileSync(
+    path.join(dir, 'package.json'),
+    '{ "name": "app", "private": true, "license": "MIT" }\n',
+  );
   return dir;
 }
 
@@ -110,7 +113,9 @@ function glibcPromised(row) {
 /** The C and C++ files in and below these folders, relative to the root. */
 function sourcesUnder(...dirs) {
   const script = path.join(root, 'js/install/list-sources.js');
-  return run(process.execPath, [script, ...dirs], { cwd: root }).trimEnd().split('\n');
+  return run(process.execPath, [script, ...dirs], { cwd: root })
+    .trimEnd()
+    .split('\n');
 }
 
 module.exports = {

@@ -2,7 +2,8 @@
 
 // The events that wait for one watcher's holder, oldest first.
 
-/** @typedef {{ line: string, size: number, context: import('../../context/context').Context }} Queued */
+/** @typedef {import('../../context/context').Context} Context */
+/** @typedef {{ line: string, size: number, context: Context }} Queued */
 /** @typedef {{ event: Queued, next?: Link }} Link */
 
 const MAX_SIZE = 16 * 1024 * 1024;

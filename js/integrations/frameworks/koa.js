@@ -22,7 +22,7 @@ function watchRouting(base) {
   if ('_matchedRoute' in base) return;
   Object.defineProperty(base, '_matchedRoute', {
     configurable: true,
-    get() {},
+    get: () => undefined,
     set(value) {
       const plain = { value, configurable: true, enumerable: true, writable: true };
       Reflect.defineProperty(this, '_matchedRoute', plain);

@@ -27,7 +27,7 @@ function watchMatch(meta, incoming) {
 function watchRequests(prototype) {
   Reflect.defineProperty(prototype, META, {
     configurable: true,
-    get() {},
+    get: () => undefined,
     set(value) {
       Reflect.defineProperty(this, META, { ...PLAIN, value, writable: true });
       const incoming = incomingOf(this);

@@ -29,7 +29,11 @@ class Call extends Outgoing {
     const { protocol, host, path } = request;
     /** @param {string} name */
     const get = (name) => (Array.isArray(list) ? findHeader(list, name) : request.getHeader(name));
-    const origin = originBehindProxy(path) ?? { scheme: protocol.slice(0, -1), host, port: this.port };
+    const origin = originBehindProxy(path) ?? {
+      scheme: protocol.slice(0, -1),
+      host,
+      port: this.port,
+    };
     this.open(request.method, origin, path);
     return this.headersFor(origin.host, get);
   }

@@ -51,7 +51,8 @@ class Outgoing {
     const { slice } = this;
     if (!usesHeaders || !slice?.context.isValid || !mayPropagateTo(host)) return [];
     const given = get('traceparent');
-    if (given !== undefined && String(given) !== requestAround(this.context)?.traceparent) return [];
+    if (given !== undefined && String(given) !== requestAround(this.context)?.traceparent)
+      return [];
     /** @type {[string, string][]} */
     const headers = [['traceparent', /** @type {string} */ (traceparentOf(slice))]];
     const { tracestate } = slice.context;

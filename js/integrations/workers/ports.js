@@ -85,8 +85,8 @@ function wrapPost(post) {
  * @param {End | undefined} end
  * @param {unknown} message
  * @param {object[]} [ports]
- * @returns {{ slice?: import('../../context/slices').Slice, isTask?: boolean }} A task's slice stays
- *   open until its reply.
+ * @returns {{ slice?: import('../../context/slices').Slice, isTask?: boolean }} A task's slice
+ *   stays open until its reply.
  */
 function receive(end, message, ports) {
   if (end === undefined) return {};

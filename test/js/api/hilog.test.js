@@ -3,7 +3,14 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { linesOf, messagesOf, parseJsonLines, parseLog, runs } = require('../../support/logs');
-const { eventsIn, hitrace, node, scratchPath, script, succeeds } = require('../../support/programs');
+const {
+  eventsIn,
+  hitrace,
+  node,
+  scratchPath,
+  script,
+  succeeds,
+} = require('../../support/programs');
 
 const logsIn = (dir) => eventsIn(dir).filter(({ type }) => type === 'log');
 
@@ -134,7 +141,10 @@ test('a bad argument or variable gives one warning that says what is right', asy
 test('a masked value reaches the recording only once the mask is lifted', async () => {
   const main = ({ hilog, hiTraceChain }) =>
     hiTraceChain.run('r', () => hilog.error(7, 'tag', 'key %s', 'secret'));
-  for (const [setting, message] of [['', 'key <private>'], ['SHOW', 'key secret']]) {
+  for (const [setting, message] of [
+    ['', 'key <private>'],
+    ['SHOW', 'key secret'],
+  ]) {
     const dir = scratchPath();
     const env = { HITRACE_DIR: dir, HITRACE_LOG: 'StdOut', HITRACE_LOG_PRIVATE: setting };
     const [line] = parseLog((await runs(main, env)).stdout);

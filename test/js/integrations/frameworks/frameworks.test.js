@@ -47,31 +47,34 @@ alsoBundled('Express and Fastify requests are named by route', async (traced) =>
   assert.equal(servers[0].attributes['http.route'], '/items/:id');
 });
 
-alsoBundled('Express names stay few, and never pass part of a route off as the whole', async (traced) => {
-  const { servers } = await traced(async ({ bodyOf, http, serve }) => {
-    const express = require('express');
-    const answer = (_request, response) => response.end();
-    const fail = async () => Promise.reject(new Error('no'));
-    const router = express.Router().get('/:id', answer);
-    const inner = express().get('/fail/:id', fail).use('/deep', express.Router().get('/x', fail));
-    const app = express().set('env', 'test').use('/inner/:shop', inner);
-    app.use('/outer', express.Router().use('/app', express().get('/z', answer)));
-    app.use('/myApi', router).use(/^\/v\d+/, router);
+alsoBundled(
+  'Express names stay few, and never pass part of a route off as the whole',
+  async (traced) => {
+    const { servers } = await traced(async ({ bodyOf, http, serve }) => {
+      const express = require('express');
+      const answer = (_request, response) => response.end();
+      const fail = async () => Promise.reject(new Error('no'));
+      const router = express.Router().get('/:id', answer);
+      const inner = express().get('/fail/:id', fail).use('/deep', express.Router().get('/x', fail));
+      const app = express().set('env', 'test').use('/inner/:shop', inner);
+      app.use('/outer', express.Router().use('/app', express().get('/z', answer)));
+      app.use('/myApi', router).use(/^\/v\d+/, router);
 
-    const { url } = await serve(app);
-    const paths = '/inner/1/fail/2 /inner/1/deep/x /outer/app/z /myApi/1 /MYAPI/2'.split(' ');
-    for (let version = 1; version <= 10; version++) paths.push(`/v${version}/1`);
-    for (const path of paths) await bodyOf(http.request(url + path));
-  });
-  assert.deepEqual(
-    servers.map(({ attributes }) => attributes['http.route']),
-    [
-      ...['/inner/:shop/fail/:id', '/inner/:shop/deep/x', '/*/z', '/myApi/:id', '/myApi/:id'],
-      ...[1, 2, 3, 4, 5, 6, 7, 8].map((version) => `/v${version}/:id`),
-      ...['/*/:id', '/*/:id'],
-    ],
-  );
-});
+      const { url } = await serve(app);
+      const paths = '/inner/1/fail/2 /inner/1/deep/x /outer/app/z /myApi/1 /MYAPI/2'.split(' ');
+      for (let version = 1; version <= 10; version++) paths.push(`/v${version}/1`);
+      for (const path of paths) await bodyOf(http.request(url + path));
+    });
+    assert.deepEqual(
+      servers.map(({ attributes }) => attributes['http.route']),
+      [
+        ...['/inner/:shop/fail/:id', '/inner/:shop/deep/x', '/*/z', '/myApi/:id', '/myApi/:id'],
+        ...[1, 2, 3, 4, 5, 6, 7, 8].map((version) => `/v${version}/:id`),
+        ...['/*/:id', '/*/:id'],
+      ],
+    );
+  },
+);
 
 alsoBundled('a request that hangs has its route, behind a wrapper too', async (traced) => {
   const { servers } = await traced(async ({ connect, head, listen, serve }) => {

@@ -93,7 +93,14 @@ async function askForEach({ bodyOf, http, serve }, paths) {
 }
 
 test('HITRACE_IGNORE leaves out a request, and the calls that it makes', async () => {
-  const argument = ['/healthz?deep', '/healthz/', '/static/a/b.css', '/healthzz', '/static', '/a.js'];
+  const argument = [
+    '/healthz?deep',
+    '/healthz/',
+    '/static/a/b.css',
+    '/healthzz',
+    '/static',
+    '/a.js',
+  ];
   const env = { HITRACE_IGNORE: '"healthz, /static/*,*.js,http://x/y"\r' };
   const { servers, clients, stderr } = await traced(askForEach, { argument, env });
   assert.deepEqual(
@@ -101,7 +108,10 @@ test('HITRACE_IGNORE leaves out a request, and the calls that it makes', async (
     ['/healthzz', '/static'],
   );
   assert.equal(clients.length, argument.length);
-  assert.match(stderr, /^hitrace: ignoring "http:\/\/x\/y" in HITRACE_IGNORE: expected a path.*\n$/);
+  assert.match(
+    stderr,
+    /^hitrace: ignoring "http:\/\/x\/y" in HITRACE_IGNORE: expected a path.*\n$/,
+  );
 });
 
 test('HITRACE_FAIL_STATUS decides what fails on both sides', async () => {

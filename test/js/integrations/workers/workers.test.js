@@ -34,7 +34,10 @@ describe('workers', { concurrency: 2 }, () => {
   }
 
   test("the manual's example prints what it says", async () => {
-    const page = fs.readFileSync(path.join(root, 'docs/reference/workers-and-processes.md'), 'utf8');
+    const page = fs.readFileSync(
+      path.join(root, 'docs/reference/workers-and-processes.md'),
+      'utf8',
+    );
     const [, source] = /```js\n(.*?)```/s.exec(page);
     const { stdout } = await succeeds(node(['--import', 'hitrace/register', script(source)]));
     assert.equal(stdout, /; \/\/ (.*\n)/.exec(source)[1]);
