@@ -23,8 +23,8 @@ const { NONE, readContext } = require('./context');
  * @property {(depth: number) => void} leaveFrom Closes scopes until `depth` are left. A stack
  *   overflow can have left several open.
  * @property {(context: Context) => void} setRoot
- * @property {(promise: object) => Context | undefined} contextOfPromise Where it was made, if that
- *   is known.
+ * @property {(promise: object) => Context | undefined} contextOfPromise For an unhandled
+ *   rejection: where the promise was made or rejected, if that is known.
  * @property {() => void} followCallbacks Allows the async hooks that the rules of the guide need.
  *   A library that only adds markers does without.
  */

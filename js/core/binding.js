@@ -3,6 +3,7 @@
 // Loads the addon, or a stand-in that does nothing where the core cannot run.
 
 const { perThread } = require('../support/per-thread');
+const { isMainThread } = require('../support/threads');
 
 function mainScriptName() {
   // After `node -e` or `node -`, argv[1] is the program's own argument, which is private.
@@ -24,7 +25,7 @@ function load() {
     const { warnOnce } = require('../support/warn');
     if (error.code === 'ERR_HITRACE_VERSION_CONFLICT') {
       warnOnce(error.code, `${error.message}; this copy will not trace`);
-    } else if (error.code !== 'ERR_HITRACE_UNSUPPORTED' && require('../support/threads').isMainThread) {
+    } else if (error.code !== 'ERR_HITRACE_UNSUPPORTED' && isMainThread) {
       warnOnce('binding', `${error.message}; the program runs untraced`);
     }
     return { addon: require('./inert-addon'), unavailable: error };

@@ -87,6 +87,9 @@ const resourceCallbacks = {
   },
 };
 
+/** @type {WeakMap<object, Context>} */
+const rejectedUnder = new WeakMap();
+
 /** Node gives these listeners the frame of whoever rejected, which may be another request. */
 function keepRejectionsOutsideChains() {
   /** @type {any} */
@@ -94,8 +97,12 @@ function keepRejectionsOutsideChains() {
   const own = Object.hasOwn(real, 'emit') ? real.emit : undefined;
   /** @type {(this: unknown, ...args: unknown[]) => unknown} */
   const value = function emit(...args) {
-    // Node puts its own frame back afterwards.
-    if (args[0] === 'unhandledRejection' && carried() !== root) carry(root);
+    if (args[0] === 'unhandledRejection' && carried() !== root) {
+      const promise = Object(args[2]);
+      rejectedUnder.set(promise, carried());
+      // Node puts its own frame back afterwards.
+      carry(root);
+    }
     return Reflect.apply(own ?? Object.getPrototypeOf(real).emit, this, args);
   };
   Reflect.defineProperty(real, 'emit', { value, writable: true, configurable: true });
@@ -221,7 +228,7 @@ const mechanism = {
   depth: () => depth,
   enter,
   leaveFrom,
-  contextOfPromise: () => undefined,
+  contextOfPromise: (promise) => rejectedUnder.get(promise),
   setRoot(context) {
     root = context;
     context.store(OPERAND);

@@ -23,14 +23,6 @@ static uint64_t present_file(struct hitrace__thread *self) {
   return writer != NULL ? writer->recording->file.header->file_key : 0;
 }
 
-/* Threads' clocks can differ by more than a spinning pool takes to find a job,
- * and an end that came before its begin would close nothing. */
-static void move_clock_past(struct hitrace__clock *clock, uint64_t ns) {
-  if (hitrace__clock_now(clock) > ns) return;
-  clock->last_ns = ns + 1;
-  hitrace__clock_anchor(clock);
-}
-
 hitrace_handover hitrace__handover_of(struct hitrace__thread *self,
                                       const hitrace_context *context) {
   hitrace_handover handover = {.context = *context};
@@ -125,7 +117,7 @@ static void end_wait(struct hitrace__thread *self, struct hitrace__job *job,
                      const struct hitrace__field *outcome) {
   if (job->waiting_file == 0) return;
   if (job->waiting_file == present_file(self)) {
-    move_clock_past(&self->writer->clock, job->waiting_since_ns);
+    hitrace__move_clock_past(&self->writer->clock, job->waiting_since_ns);
     struct hitrace__event event = {.name = job->waiting_name,
                                    .fields = outcome,
                                    .field_count = outcome != NULL,
