@@ -40,6 +40,11 @@ const LIBRARIES = {
     channels: starts('mysql2:query', 'mysql2:execute', 'mysql2:pool:connect'),
     packages: { mysql2: [2, 3] },
   },
+  opentelemetry: {
+    load: () => require('../otel/lend'),
+    packages: { '@opentelemetry/api': [1, 1] },
+    esModules: [{ package: '@opentelemetry/api', file: 'dist/index.mjs', majors: [1, 1] }],
+  },
   pg: { load: () => require('./databases/pg'), packages: { pg: [8, 8], 'pg-pool': [3, 3] } },
   pino: {
     load: () => require('./loggers/pino'),
