@@ -54,9 +54,10 @@ struct hitrace__typed_id hitrace__find_typed_id(const char *text) {
   /* An id with nothing to mark it must be the only one. */
   const char *bare = forms[FORM_COUNT - 1];
   struct hitrace__typed_id other;
-  for (text = match(bare, text, &id); text != NULL;) {
-    text = match(bare, text, &other);
-    if (text != NULL && strcmp(id.digits, other.digits) != 0) {
+  const char *rest = match(bare, text, &id);
+  while (rest != NULL) {
+    rest = match(bare, rest, &other);
+    if (rest != NULL && strcmp(id.digits, other.digits) != 0) {
       return (struct hitrace__typed_id){.is_ambiguous = true};
     }
   }

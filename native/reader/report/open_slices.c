@@ -125,6 +125,7 @@ uint64_t hitrace__open_slices_close(struct hitrace__open_slices *open,
     list_unfinished(open, end, is_culprit);
   }
   open->lost_ends += is_lost;
+  open->crossed_ends += slice->crossed;
   const uint64_t self_ns = uncover(open, slice);
   return is_lost ? 0 : self_ns;
 }

@@ -14,7 +14,7 @@ struct hitrace__open_slices {
   struct hitrace__array latest;
   /* Kept NO_END events, likeliest cause first. */
   struct hitrace__ranking unfinished;
-  uint64_t lost_ends;
+  uint64_t lost_ends, crossed_ends;
   bool failed; /* out of memory */
 };
 

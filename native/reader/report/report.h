@@ -43,8 +43,8 @@ struct hitrace__report *hitrace__report_new(
     const struct hitrace__reader *reader, bool compares_slowest);
 void hitrace__report_free(struct hitrace__report *report);
 
-/* Give it every event. `report` is a struct hitrace__report. */
-void hitrace__report_take(void *report, const struct hitrace__event *event);
+/* Give it every event. `context` is a struct hitrace__report. */
+void hitrace__report_take(void *context, const struct hitrace__event *event);
 
 /* After the last event. Returns false if memory ever ran out. */
 bool hitrace__report_finish(struct hitrace__report *report);

@@ -161,6 +161,9 @@ static void put_files(struct hitrace__output *out,
   hitrace__json_count(out, "overwritten", overwritten);
   hitrace__json_count(out, "endsWithoutBegin", overview.orphan_ends);
   hitrace__json_count(out, "beginsWithoutEnd", report->open.lost_ends);
+  if (report->open.crossed_ends != 0) {
+    hitrace__json_count(out, "endsInOtherChain", report->open.crossed_ends);
+  }
   hitrace__put_char(out, '}');
 }
 

@@ -90,6 +90,13 @@ static void draw_losses(struct hitrace__terminal *terminal,
               hitrace__counted(report->open.lost_ends, "slice", NULL).text,
               "may have ended among the missing events");
   }
+  if (report->open.crossed_ends != 0) {
+    draw_loss(
+        terminal, &drawn,
+        hitrace__counted(report->open.crossed_ends, "slice", NULL).text,
+        "ended under another chain than they began in, so their durations may "
+        "be swapped: fibers and coroutines need <hitrace/slice.h>");
+  }
   if (lacked_room)
     draw_loss(terminal, &drawn, "HITRACE_SIZE_KB",
               "gives a recording more room");
