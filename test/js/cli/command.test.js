@@ -6,8 +6,17 @@ const path = require('node:path');
 const { test } = require('node:test');
 const { readRecording } = require('../../..');
 const { parseText } = require('../../support/exported');
-const { cli, exec, hitrace, node, recorded, root, scratchPath, script, succeeds } =
-  require('../../support/programs');
+const {
+  cli,
+  exec,
+  hitrace,
+  node,
+  recorded,
+  root,
+  scratchPath,
+  script,
+  succeeds,
+} = require('../../support/programs');
 
 function emptyDir() {
   const dir = scratchPath();
@@ -15,8 +24,13 @@ function emptyDir() {
   return dir;
 }
 
-const record = (source, dir = scratchPath()) =>
-  ['record', '-o', dir, process.execPath, script(source)];
+const record = (source, dir = scratchPath()) => [
+  'record',
+  '-o',
+  dir,
+  process.execPath,
+  script(source),
+];
 
 test("OpenHarmony's meter walk-through, recorded and exported", async () => {
   const program = script(() => {
@@ -58,7 +72,10 @@ test("OpenHarmony's meter walk-through, recorded and exported", async () => {
 });
 
 test('the summary says when no marker was written, and why that may be', async () => {
-  assert.match((await succeeds(hitrace(record('')))).stderr, /no (events|markers)[^]*hiTraceMeter/i);
+  assert.match(
+    (await succeeds(hitrace(record('')))).stderr,
+    /no (events|markers)[^]*hiTraceMeter/i,
+  );
   const { stderr } = await succeeds(hitrace(['record', '-o', scratchPath(), 'true']));
   assert.match(stderr, /no process loaded hitrace/i);
 });
@@ -74,7 +91,10 @@ test('record works from a path with spaces and quotes, and keeps NODE_OPTIONS', 
   const args = [path.join(copy, 'js/cli/main.js'), 'record', '--ring', '-o', dir, ...command];
   const { stdout } = await succeeds(node(args, { env: { NODE_OPTIONS: '--title=kept' } }));
   assert.equal(stdout, 'kept\n');
-  assert.deepEqual(readRecording(dir).processes.map(({ mode }) => mode), ['ring']);
+  assert.deepEqual(
+    readRecording(dir).processes.map(({ mode }) => mode),
+    ['ring'],
+  );
 });
 
 test('a command that cannot start is named, and leaves no directory', async () => {
@@ -92,7 +112,11 @@ test('record runs the app whatever is wrong with a setting or with our binary', 
     hitrace(sending, { env: { OTEL_SDK_DISABLED: 'TRUE' } }),
     node(['--no-addons', cli, 'record', ...app]),
   ]);
-  const warnings = [/OTEL_EXPORTER_OTLP_CERTIFICATE/, /not sending.*OTEL_SDK_DISABLED/, /untraced.*addons/];
+  const warnings = [
+    /OTEL_EXPORTER_OTLP_CERTIFICATE/,
+    /not sending.*OTEL_SDK_DISABLED/,
+    /untraced.*addons/,
+  ];
   results.forEach(({ status, stdout, stderr }, index) => {
     assert.deepEqual([status, stdout], [0, 'ran\n'], stderr);
     assert.match(stderr, warnings[index]);
@@ -123,13 +147,19 @@ test('config gives the flags that build and run a C program', async () => {
   const build = 'cc "$1" $("$2" "$3" config --cflags --libs) -o "$4"';
   const args = [script(source, '.c'), process.execPath, cli, program];
   await succeeds(exec('sh', ['-c', build, 'sh', ...args]));
-  assert.deepEqual((await recorded(program, [])).events.map(({ name }) => name), ['built']);
+  assert.deepEqual(
+    (await recorded(program, [])).events.map(({ name }) => name),
+    ['built'],
+  );
 });
 
 test('help and the version go to stdout; misuse exits with 2 and names the cause', async () => {
   assert.match((await succeeds(hitrace(['--help']))).stdout, /record[^]*export[^]*config/);
   assert.match((await succeeds(hitrace(['export', '-h']))).stdout, /--format FORMAT/);
-  assert.equal((await hitrace(['--version'])).stdout, `${require('../../../package.json').version}\n`);
+  assert.equal(
+    (await hitrace(['--version'])).stdout,
+    `${require('../../../package.json').version}\n`,
+  );
   const misuses = [
     [['exprot'], /unknown command "exprot"/],
     [['export', '--frmat'], /unknown option --frmat/],

@@ -40,10 +40,16 @@ test('the routes are a table, and --name sets the slow beside the typical', asyn
     shown('report', dir, '--name', 'GET *'),
     shown('report', dir, '--name', 'GET *', '--json').then(JSON.parse),
   ]);
-  assert.match(text, /^Routes and jobs {2}2, .*\n.*\n +GET \/a +40 +10\.\d ms .* a00000000000027 /m);
+  assert.match(
+    text,
+    /^Routes and jobs {2}2, .*\n.*\n +GET \/a +40 +10\.\d ms .* a00000000000027 /m,
+  );
   assert.doesNotMatch(text, /Slow beside/);
   assert.match(one, /^Only --name 'GET \*'\n/);
-  assert.match(one, /^Slow beside typical {2}GET \/a\n.*slowest 2 took 50.*\n.*\n +\+(39|40)\.\d ms .* query\n/m);
+  assert.match(
+    one,
+    /^Slow beside typical {2}GET \/a\n.*slowest 2 took 50.*\n.*\n +\+(39|40)\.\d ms .* query\n/m,
+  );
   const [{ name, count, failed, maxNs, slowestChainId, causes }, ...others] = json.routes;
   assert.deepEqual(
     [name, count, failed, maxNs, slowestChainId, causes[0].name, others],
@@ -60,13 +66,21 @@ test('chains that failed come before those that recovered, each with its argumen
   ]);
   const rows = /^Failed chains.*\n.*\n([^]*?)\n\n/m.exec(await shown('report', dir))[1].split('\n');
   assert.deepEqual(
-    rows.map((row) => row.replace(/ +[\d.]+ [mn]s|a0+\d/g, '').replace(/ +/g, ' ').trim()),
+    rows.map((row) =>
+      row
+        .replace(/ +[\d.]+ [mn]s|a0+\d/g, '')
+        .replace(/ +/g, ' ')
+        .trim(),
+    ),
     ['fatal query: no stock', 'query: n=0', 'caught recovered query: 404', 'query: n=1'],
   );
   const { failed } = JSON.parse(await shown('report', dir, '--failed', '--json'));
   assert.deepEqual(
     failed.list.map(({ status, details }) => [status, details.failed.args]),
-    [['failed', 'n=0'], ['recovered', 'n=1']],
+    [
+      ['failed', 'n=0'],
+      ['recovered', 'n=1'],
+    ],
   );
 });
 
@@ -92,10 +106,16 @@ test('diff ranks a regression and its cause first, and fails over a limit', asyn
   ]);
   assert.match(text, /^2 routes in both recordings: 1 slower, 1 within noise\n/);
   assert.match(text, /\n +GET \/cart +slower +\+(49|50)% .*\n +GET \/same +within noise /);
-  assert.match(text, /^GET \/cart {2}what changed.*\n.*\n +\+(4\.9|5\.0)\d ms .* query\n[^]*^Only before[^]* gone /m);
+  assert.match(
+    text,
+    /^GET \/cart {2}what changed.*\n.*\n +\+(4\.9|5\.0)\d ms .* query\n[^]*^Only before[^]* gone /m,
+  );
   const [{ name, before: was, after: is, causes }] = json.routes;
   assert.deepEqual([name, was.count, is.count], ['GET /cart', 30, 30]);
-  assert.deepEqual([causes[0].kind, causes[0].name, Math.round(causes[0].deltaNs / 1e6)], ['slice', 'query', 5]);
+  assert.deepEqual(
+    [causes[0].kind, causes[0].name, Math.round(causes[0].deltaNs / 1e6)],
+    ['slice', 'query', 5],
+  );
   assert.deepEqual([over.status, under.status], [1, 0]);
   assert.match(over.stderr, /median of GET \/cart .* over 20%/);
 });

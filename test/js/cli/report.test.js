@@ -336,7 +336,7 @@ test('the report of a program without markers says why it may be empty', async (
 
 test("the demo's slow request comes first, and its native work is the cause", async () => {
   const dir = scratchPath();
-  const { stderr } = await succeeds(node([`${root}/docs/examples/demo/run.js`, dir]));
+  const { stderr } = await succeeds(node([`${root}/docs/examples/sign-up/run.js`, dir]));
   const report = await shown(['report', dir]);
   const [, first] = /^Slowest chains.*\n.*\n +(\w+) .*% bcrypt:/m.exec(report) ?? assert.fail(report);
   const bcrypts = programs.eventsIn(dir).filter((it) => it.type === 'end' && /bcrypt/.test(it.name));

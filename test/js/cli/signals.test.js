@@ -6,7 +6,15 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { before, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { cli, exec, hitrace, scratchPath, script, start, succeeds } = require('../../support/programs');
+const {
+  cli,
+  exec,
+  hitrace,
+  scratchPath,
+  script,
+  start,
+  succeeds,
+} = require('../../support/programs');
 
 /** Prints the number of each signal. The last real-time one, which is delivered last, ends it. */
 const COUNTER = `
@@ -82,7 +90,8 @@ test("a program that has left the group still gets the group's signal", async ()
 
 test('the processes of the command are chosen by name as the program alone would be', async () => {
   await signalsGot(async (pid, printed) => {
-    const read = (name) => childrenOf(pid).map((id) => fs.readFileSync(`/proc/${id}/${name}`, 'utf8'));
+    const read = (name) =>
+      childrenOf(pid).map((id) => fs.readFileSync(`/proc/${id}/${name}`, 'utf8'));
     while (!read('cmdline')[1].startsWith('[signals]')) await sleep(5);
     assert.equal(new Set(read('comm')).size, 1);
     const lines = read('cmdline').map((line) => line.replace(/\0+$/, ''));
@@ -105,7 +114,9 @@ os.write(fd, b'\\x03'); until(b'got 2')
 os.kill(pid, ${SIGRTMAX}); until(b'nothing was recorded')
 print(seen.decode())`;
   const command = record('sh', '-c', 'read line; echo "read $line"; exec "$0"', counter);
-  const { stdout } = await succeeds(exec('python3', ['-c', inTerminal, process.execPath, cli, ...command]));
+  const { stdout } = await succeeds(
+    exec('python3', ['-c', inTerminal, process.execPath, cli, ...command]),
+  );
   assert.deepEqual(stdout.match(/read \w+|got \d+/g), ['read typed', 'got 2']);
 });
 

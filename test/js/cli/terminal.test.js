@@ -26,7 +26,9 @@ const dir = scratchPath();
 let chainId;
 
 before(async () => {
-  await succeeds(exec('cc', ['-shared', '-fPIC', script(FAST_CLOCK, '.c'), '-o', fastClock.LD_PRELOAD]));
+  await succeeds(
+    exec('cc', ['-shared', '-fPIC', script(FAST_CLOCK, '.c'), '-o', fastClock.LD_PRELOAD]),
+  );
   const program = script(() => {
     const { hiTraceChain, hiTraceMeter } = require('hitrace');
     hiTraceChain.run('first', () => console.log(hiTraceChain.getId().chainId.toString(16)));
@@ -39,10 +41,19 @@ test('long commands show progress, even if they keep little, and erase it', asyn
   const { url } = await startBackend(t);
   const commands = [
     [['report', dir], ['Reading']],
-    [['chain', chainId.slice(0, 4), dir], ['Searching', 'Reading']],
+    [
+      ['chain', chainId.slice(0, 4), dir],
+      ['Searching', 'Reading'],
+    ],
     [['export', dir, '--chain', chainId], ['Exporting']],
-    [['view', dir, '--to', '0', '-o', scratchPath()], ['Reading', 'Writing']],
-    [['send', dir, '--failed', '--otlp', url], ['Choosing', 'Sending']],
+    [
+      ['view', dir, '--to', '0', '-o', scratchPath()],
+      ['Reading', 'Writing'],
+    ],
+    [
+      ['send', dir, '--failed', '--otlp', url],
+      ['Choosing', 'Sending'],
+    ],
   ];
   const check = async ([args, labels]) => {
     const { stdout } = await succeeds(inTerminal(args));
