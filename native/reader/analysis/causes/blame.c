@@ -134,39 +134,42 @@ static void report(const struct trial *trial, struct hitrace__finding finding,
   if (from_ns < to_ns) trial->inquiry->found(trial->inquiry->context, &finding);
 }
 
-/* Code that was mostly off its CPU is not to blame for that part. */
-static int64_t ran_until(const struct hitrace__finding *finding) {
-  const struct hitrace__period *stall = finding->period;
+/* Code that was mostly off its CPU is not to blame for that share of any part
+ * of its stall. */
+static void report_part(const struct trial *trial,
+                        const struct hitrace__period *stall,
+                        struct hitrace__finding part, int64_t from_ns,
+                        int64_t to_ns) {
   const uint64_t whole = hitrace__elapsed(stall->start_ns, stall->end_ns);
-  if (stall->away_ns <= whole / 2) return finding->to_ns;
-  if (stall->away_ns >= whole) return finding->from_ns;
-  const double ran = 1 - (double)stall->away_ns / (double)whole;
-  const uint64_t ns = hitrace__elapsed(finding->from_ns, finding->to_ns);
-  return finding->from_ns + (int64_t)(ran * (double)ns);
+  int64_t ran_until_ns = to_ns;
+  if (stall->away_ns > whole / 2) {
+    const double ran = 1 - (double)stall->away_ns / (double)whole;
+    ran_until_ns = from_ns + (int64_t)(ran * (double)hitrace__elapsed(from_ns, to_ns));
+  }
+  report(trial, part, from_ns, ran_until_ns);
+  part.kind = HITRACE__CAUSE_WAIT;
+  part.blocker = NULL;
+  report(trial, part, ran_until_ns, to_ns);
 }
 
 /* Reports a stall or sample, but for the collector's pauses within it. */
 static void report_code(const struct trial *trial,
                         struct hitrace__finding code) {
   if (code.kind == HITRACE__CAUSE_BLOCKED) code.blocker = code.period;
-  const int64_t until_ns = ran_until(&code);
   int64_t cursor = code.from_ns;
-  struct hitrace__finding other = code;
-  other.kind = HITRACE__CAUSE_GC;
+  struct hitrace__finding pause = code;
+  pause.kind = HITRACE__CAUSE_GC;
   struct hitrace__periods pauses =
       hitrace__periods_after(code.loop, HITRACE__WATCHED_GC, cursor);
-  for (; pauses.next != pauses.end && pauses.next->start_ns < until_ns;
+  for (; pauses.next != pauses.end && pauses.next->start_ns < code.to_ns;
        pauses.next++) {
-    other.period = pauses.next;
+    pause.period = pauses.next;
     const int64_t start_ns = later(cursor, pauses.next->start_ns);
-    report(trial, code, cursor, start_ns);
-    cursor = later(start_ns, earlier(until_ns, pauses.next->end_ns));
-    report(trial, other, start_ns, cursor);
+    report_part(trial, code.period, code, cursor, start_ns);
+    cursor = later(start_ns, earlier(code.to_ns, pauses.next->end_ns));
+    report_part(trial, code.period, pause, start_ns, cursor);
   }
-  report(trial, code, cursor, until_ns);
-  const struct hitrace__finding away = {
-      .period = code.period, .loop = code.loop, .kind = HITRACE__CAUSE_WAIT};
-  report(trial, away, until_ns, code.to_ns);
+  report_part(trial, code.period, code, cursor, code.to_ns);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): once for each layer */

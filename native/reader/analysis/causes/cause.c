@@ -74,6 +74,7 @@ void hitrace__causes_add(struct hitrace__array *causes,
     sum->name = hitrace__label_hold(cause->name);
   }
   merge(sum, cause);
+  if (sum->count == 0) sum->count = 1;
 }
 
 /* By insertion, as most lists have a handful. */

@@ -138,7 +138,7 @@ static bool count_period(const struct explanation *all,
     hitrace__add_delay(&explainer->loops, finding->loop, finding->blocker,
                        delay);
   }
-  if (finding->kind == HITRACE__CAUSE_WAIT) return true;
+  if (finding->kind == HITRACE__CAUSE_WAIT) return false;
   const bool is_new = finding->period->counted_in != explainer->explanations;
   finding->period->counted_in = explainer->explanations;
   return is_new;
