@@ -75,7 +75,9 @@ function eventRecord(event, baseMs, nameOffset, writer) {
   const fixed = pack([nanoseconds(at - baseMs), 4], [nameOffset, 2], [detail, 2], [value, 8]);
   const fields = [
     ...(type === 'stall' ? [stallField(event, writer)] : []),
-    ...Object.keys(FIELDS).flatMap((key) => (key in event ? field(FIELDS[key], '', event[key]) : [])),
+    ...Object.keys(FIELDS).flatMap((key) =>
+      key in event ? field(FIELDS[key], '', event[key]) : [],
+    ),
     ...Object.entries(event.attributes ?? {}).map(attributeField),
     ...(event.frames ?? []).map(frameField),
   ];
@@ -156,7 +158,12 @@ function inChunks(events, chunk = {}) {
   return chunks;
 }
 
-const lasting = (type) => (from, at, more) => ({ type, at, value: nanoseconds(at - from), ...more });
+const lasting = (type) => (from, at, more) => ({
+  type,
+  at,
+  value: nanoseconds(at - from),
+  ...more,
+});
 const named = (type) => (at, name, more) => ({ type, at, name, ...more });
 const valued = (type) => (at, name, value, more) => ({ type, at, name, value, ...more });
 
@@ -178,5 +185,8 @@ module.exports = {
   sample: lasting('sample'),
   busy: lasting('busy'),
   /** Two events. */
-  gc: (from, to, name) => [named('begin')(from, name, { detail: GC_DETAIL }), { type: 'end', at: to }],
+  gc: (from, to, name) => [
+    named('begin')(from, name, { detail: GC_DETAIL }),
+    { type: 'end', at: to },
+  ],
 };

@@ -20,7 +20,8 @@ function serve(entry, requests, routes) {
   const { hiTraceChain, hiTraceMeter: meter } = require(entry);
   for (let request = 0; request < requests; request++) {
     hiTraceChain.run(`GET /route/${request % routes}`, () => {
-      if (request === requests >> 1) process.stdout.write(hiTraceChain.getId().chainId.toString(16));
+      if (request === requests >> 1)
+        process.stdout.write(hiTraceChain.getId().chainId.toString(16));
       meter.traceByValue('in flight', 1);
       meter.startTrace('query', request);
       meter.startSyncTrace(1, 'render');
@@ -99,7 +100,10 @@ function causesRow(command, size, title) {
     unit: 'ms',
     rounds: 3,
     prepare: (job) => prepare(job, [size]),
-    sides: { hitrace: side(command, size, 'ms'), earlier: side(command, size, 'ms', earlierCheckout) },
+    sides: {
+      hitrace: side(command, size, 'ms'),
+      earlier: side(command, size, 'ms', earlierCheckout),
+    },
     targets: [{ of: 'hitrace / earlier', ratio: (m) => m.hitrace / m.earlier, atMost: 1.25 }],
   };
 }

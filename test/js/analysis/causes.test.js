@@ -203,7 +203,11 @@ function randomEvents({ below, pick }, firstChain, count) {
   for (let at = firstChain; at < firstChain + count; at++) {
     const [from, id] = [time(), { chain: BigInt(at) }];
     events.push(...sliceEvents(id.chain, slice(`job ${at}`, from, 3)));
-    events.push(begin(from + 1, 'sync', id), end(from + 1 + time() / 50), log(from + 2, '', '', id));
+    events.push(
+      begin(from + 1, 'sync', id),
+      end(from + 1 + time() / 50),
+      log(from + 2, '', '', id),
+    );
   }
   for (let at = 0; at < 12; at++) {
     const [from, ms] = [time(), time() / 5];

@@ -13,7 +13,13 @@ const unrouted = (path) => ['GET', 0, 1, handler({ 'url.path': path })];
 
 const ROOTS = [
   ['GET /cart/:id', 0, 10, handler({ tenant: 'acme', items: 3 })],
-  ['GET /cart/:id', 0, 300, handler({ tenant: 'globex' }), ['db', 1, 9, { attributes: { shard: 'é=1' } }]],
+  [
+    'GET /cart/:id',
+    0,
+    300,
+    handler({ tenant: 'globex' }),
+    ['db', 1, 9, { attributes: { shard: 'é=1' } }],
+  ],
   ['GET /cart/:id/items', 0, 20, handler({ tenant: 'acme' }, { failed: true })],
   ['POST /café', 0, 30, handler({ tenant: 'acme' })],
   ...['/users/7/posts', '/users/5f3a9c0e77d1/posts', '/v2/health'].map(unrouted),
@@ -48,7 +54,10 @@ test('the options choose by name, attribute, duration and failure', async () => 
 
 test('a filter that matches nothing names what is nearest, and a malformed one gets an example', async () => {
   const cases = [
-    [['--name', '/crat/:id'], /no chain is named '\/crat\/:id'; the nearest names are 'GET \/cart\/:id', /],
+    [
+      ['--name', '/crat/:id'],
+      /no chain is named '\/crat\/:id'; the nearest names are 'GET \/cart\/:id', /,
+    ],
     [['--where', 'Tennant=acme'], /attribute 'Tennant'; the nearest keys are 'tenant', /],
     [['--where', 'tenant=Globe'], /value 'Globe'; the nearest values are 'globex', 'acme'/],
     [['--name', 'POST *', '--where', 'items=3'], /none matches all/],

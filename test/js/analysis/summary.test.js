@@ -20,7 +20,16 @@ const CHAINS = {
     'failed b boom',
   ],
   'an error on its way up': [
-    [['c', 0, 9, failing('boom'), miss, ['load', 3, 8, failing('boom'), ['db', 4, 7, failing('boom')]]]],
+    [
+      [
+        'c',
+        0,
+        9,
+        failing('boom'),
+        miss,
+        ['load', 3, 8, failing('boom'), ['db', 4, 7, failing('boom')]],
+      ],
+    ],
     'failed db boom',
   ],
   'an error status right after a failure': [
