@@ -9,9 +9,26 @@ const { describe, it } = require('node:test');
 const { packageDir } = require('../support/libraries');
 const { MECHANISMS } = require('../support/mechanisms');
 const { run } = require('../support/packaging');
-const { fixture, recorded, recordedScript, scratchPath, script } = require('../support/programs');
+const { recorded, recordedScript, scratchPath, script } = require('../support/programs');
 const { needs } = require('../support/tools');
 const { REGISTER } = require('../support/traced-addons');
+
+const NAN_WORKER = `#include <nan.h>
+
+class Job : public Nan::AsyncWorker {
+ public:
+  explicit Job(Nan::Callback *callback) : AsyncWorker(callback, "job") {}
+  void Execute() override {}
+};
+
+NAN_METHOD(Later) {
+  Nan::AsyncQueueWorker(new Job(new Nan::Callback(info[0].As<v8::Function>())));
+}
+
+NAN_MODULE_INIT(Init) { Nan::SetMethod(target, "later", Later); }
+
+NAN_MODULE_WORKER_ENABLED(worker, Init)
+`;
 
 describe('native packages', needs('libraries'), () => {
   for (const { title, node, env, options } of MECHANISMS) {
@@ -19,7 +36,7 @@ describe('native packages', needs('libraries'), () => {
       const include = path.join(fs.realpathSync(node()), '../../include');
       const addon = scratchPath('.node');
       const dirs = [`${include}/node`, include, packageDir('nan')].map((dir) => `-I${dir}`);
-      const source = fixture('addons/nan-worker.cc');
+      const source = script(NAN_WORKER, '.cc');
       run('c++', ['-std=c++20', '-w', '-shared', '-fPIC', ...dirs, source, '-o', addon]);
       const main = () => {
         const { hiTraceChain: chain } = require('hitrace');

@@ -47,7 +47,8 @@ for (const name of ['gcc', 'clang']) {
   const compiler = () => (name === 'clang' ? tool('clang') : name);
 
   for (const language of ['c', 'c++']) {
-    it(`scopes end with their block and know their place, as ${language} under ${name}`, options, async () => {
+    const title = `scopes end with their block and know their place, as ${language} under ${name}`;
+    it(title, options, async () => {
       const program = build(compiler(), language, CORE, `-Wl,-rpath,${nativeDir}`, '-lstdc++');
       const { events, stdout } = await recorded(program, []);
       assertScopes(events);
@@ -92,7 +93,7 @@ it('an optional addon finds the core that Node has loaded, and works without it'
   assert.equal((await succeeds(programs.node([bare, ...args]))).stdout, '0n\n');
 });
 
-it('a plain finish goes with a begin that was filtered out, and not with the slice around it', async () => {
+it('a plain finish goes with a begin that was filtered out, not with the outer one', async () => {
   const source = `#include <hitrace/macros.h>
     int main(void) {
       OH_HiTrace_StartTraceEx(HITRACE_LEVEL_DEBUG, "first of the thread", 0);
@@ -112,4 +113,45 @@ it('a plain finish goes with a begin that was filtered out, and not with the sli
     events.map(({ name }) => name),
     ['outer', 'scope', 'scope', 'inner', 'inner', 'still in outer', 'outer'],
   );
+});
+
+it('fibers that cross inside markers are flagged, and inside held slices are right', async () => {
+  const source = `#include <hitrace/hitrace.h>
+    #include <hitrace/slice.h>
+    #include <ucontext.h>
+    static ucontext_t scheduler, fibers[2];
+    static char stacks[2][1 << 16];
+    static void fiber(int index) {
+      OH_HiTrace_BeginChain("fiber", HITRACE_FLAG_NO_BE_INFO);
+      const hitrace_context mine = hitrace_context_save();
+      hitrace_slice held = hitrace_slice_begin(index ? "second" : "first");
+      OH_HiTrace_StartTrace("marker");
+      OH_HiTrace_ClearId();
+      swapcontext(&fibers[index], &scheduler);
+      hitrace_context_restore(&mine);
+      OH_HiTrace_FinishTrace();
+      hitrace_slice_end(&held);
+      OH_HiTrace_StartTrace("innocent");
+      OH_HiTrace_FinishTrace();
+    }
+    int main(void) {
+      for (volatile int turn = 0; turn < 4; turn++) {
+        ucontext_t *next = &fibers[turn % 2];
+        if (turn < 2) {
+          getcontext(next);
+          next->uc_stack = (stack_t){.ss_sp = stacks[turn], .ss_size = sizeof *stacks};
+          next->uc_link = &scheduler;
+          makecontext(next, (void (*)(void))fiber, 1, turn);
+        }
+        swapcontext(&scheduler, next);
+      }
+    }`;
+  const { events, dir } = await recorded(buildProgram(script(source, '.c')), []);
+  const ends = events.filter(({ type }) => /end$/i.test(type));
+  assert.equal(
+    ends.map(({ name, crossed }) => (crossed ? `${name}!` : name)).join(' '),
+    'marker! first innocent marker! second innocent',
+  );
+  const { stdout } = await succeeds(programs.hitrace(['report', dir]));
+  assert.match(stdout, /2 slices ended under another chain/);
 });

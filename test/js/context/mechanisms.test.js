@@ -21,7 +21,7 @@ function mechanismsOf(dir) {
 }
 
 describe('on the newest Node', needs('node26'), () => {
-  it('V8 carries the id, unless it is told not to or cannot, and the recording says so', async () => {
+  it('V8 carries the id unless it must not or cannot, and the recording says so', async () => {
     const main = async () => {
       const { promiseHooks } = require('node:v8');
       const { createHook } = promiseHooks;
@@ -36,20 +36,22 @@ describe('on the newest Node', needs('node26'), () => {
       console.log(isKept, hooksPromises);
     };
     const hideV8 = buildAddon(fixture('context/hide-v8.c'), { withCore: false, flags: ['-ldl'] });
+    const misspelt = /^hitrace: ignoring HITRACE_CONTEXT=hoks: expected auto\|hooks\n$/;
     for (const [mechanism, options, warning = /^$/] of [
       ['v8', {}],
-      ['v8', { env: { HITRACE_CONTEXT: 'hoks' } }, /^hitrace: ignoring .*=hoks: expected auto\|hooks\n$/],
+      ['v8', { env: { HITRACE_CONTEXT: 'hoks' } }, misspelt],
       ['hooks', { env: { HITRACE_CONTEXT: ' "Hooks"\r' } }],
       ['hooks', { env: { LD_PRELOAD: hideV8 } }],
       ['hooks', { nodeArgs: ['--no-async-context-frame'] }],
     ]) {
       const { stdout, stderr, dir } = await onNewest(main, options);
-      assert.deepEqual([mechanismsOf(dir), stdout], [[mechanism], `true ${mechanism === 'hooks'}\n`]);
+      assert.deepEqual(mechanismsOf(dir), [mechanism]);
+      assert.equal(stdout, `true ${mechanism === 'hooks'}\n`);
       assert.match(stderr, warning);
     }
   });
 
-  it('the id and the program’s own stores leave each other alone, also in a vm context', async () => {
+  it('the id and the program’s stores leave each other alone, also in a vm context', async () => {
     const main = async () => {
       const assert = require('node:assert/strict');
       const { AsyncLocalStorage } = require('node:async_hooks');
@@ -89,7 +91,9 @@ describe('on the newest Node', needs('node26'), () => {
       const onMain = events.filter(({ tid, pid }) => tid === pid);
       const chainsOf = (name, from = onMain) =>
         from.filter((event) => event.name === name).map(({ chainId }) => String(chainId));
-      for (const name of ['here', 'raised', 'finalizer']) assert.deepEqual(chainsOf(name), [places]);
+      for (const name of ['here', 'raised', 'finalizer']) {
+        assert.deepEqual(chainsOf(name), [places], name);
+      }
       assert.deepEqual([chainsOf('thread', events), chainsOf('cleanup')], [['0'], ['0']]);
       assert.equal(chainsOf('cleanup', events).length, 4);
       assert.equal(chainsOf('finalizer', events).length, 4);

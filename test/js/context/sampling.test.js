@@ -65,7 +65,7 @@ it('a wrong value gets one warning that names it, and the default', async () => 
   }
 });
 
-it('without the W3C propagator, or with the SDK disabled, no header is read or written', async () => {
+it('without the W3C propagator, or with the SDK off, no header is read or written', async () => {
   for (const env of [
     { OTEL_PROPAGATORS: 'none' },
     { OTEL_PROPAGATORS: 'b3,baggage' },

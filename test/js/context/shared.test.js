@@ -64,7 +64,8 @@ async function main() {
   if (process.argv[2] === 'run') {
     await chain.run('job', open);
   } else {
-    const server = await listen(http.createServer((_, response) => open().then(() => response.end())));
+    const answer = (_, response) => open().then(() => response.end());
+    const server = await listen(http.createServer(answer));
     await once(http.get(`http://127.0.0.1:${server.address().port}/`), 'response');
   }
   // The timer that was set while the request lasted is still its own.
@@ -83,14 +84,14 @@ const each = (handles, timers) => ({
 for (const { title, node, env, options } of MECHANISMS) {
   const run = async (...args) => JSON.parse((await succeeds(exec(node(), args, { env }))).stdout);
 
-  it(`what an HTTP request opened loses its chain once it is answered, ${title}`, options, async () => {
+  it(`what a request opened loses its chain once it is answered, ${title}`, options, async () => {
     const { during, after, leftBehind } = await run('-r', 'hitrace/register', script(main));
     // Under hitrace/register a message has its sender's id.
     assert.deepEqual(during, { ...each('own', 'own'), port: during.port });
     assert.deepEqual([after, leftBehind], [each('none', 'none'), 'own']);
   });
 
-  it(`what a run opened does too once it settles, but its timers do not, ${title}`, options, async () => {
+  it(`so does what a settled run opened, except its timers, ${title}`, options, async () => {
     assert.deepEqual(await run(script(main), 'run'), {
       during: each('own', 'own'),
       after: each('none', 'own'),

@@ -53,8 +53,8 @@ for (const { title, node, env, options } of MECHANISMS) {
 
   it(`a traced addon calls back in the caller’s chain or in none, ${title}`, options, async () => {
     const { stdout, events } = await run(...REGISTER);
-    const queue = ['own', 'none', 'none'];
-    assert.deepEqual(JSON.parse(stdout), { ...ALWAYS, queue, aloneInQueue: 'own', twoSteps: 'own' });
+    const queued = { queue: ['own', 'none', 'none'], aloneInQueue: 'own', twoSteps: 'own' };
+    assert.deepEqual(JSON.parse(stdout), { ...ALWAYS, ...queued });
     const slices = slicesNamed(events, /(\d+)\.node$/.exec(addon)[1]);
     assert.equal(slices.filter(({ chainId }) => chainId === 0n).length, 2);
   });
