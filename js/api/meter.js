@@ -161,6 +161,7 @@ function trace(name, second, third) {
   if (typeof fn !== 'function') return void refuse('trace', 'fn', 'a function', fn);
   if (!isText('trace', 'name', name) || gate[0] === 0) return fn();
   const slice = openWith('hiTraceMeter.trace', name, hasAttributes ? second : undefined);
+  if (!slice.isOpen) return fn();
   const { context } = slice;
   if (!context.isValid) slice.context = deriveContext(context, slice, context.local);
   return callInSlice(slice, callInSpan, fn, closeWithOutcome);

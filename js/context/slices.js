@@ -4,10 +4,11 @@
 // `startSlice` and the integrations. Opening one does not change the current context.
 
 const { addon } = require('../core/binding');
-const { readContext } = require('./context');
+const { NONE, deriveContext, readContext } = require('./context');
 const { capture } = require('./current');
 const { Field, addField, putFields, putOneField } = require('../support/fields');
-const { Action, requestLaidOut, requestNamed } = require('../core/requests');
+const { perThread } = require('../support/per-thread');
+const { Action, requestAside, requestLaidOut, requestNamed } = require('../core/requests');
 const { words, number, gate, OPERAND } = require('../core/shared');
 
 /** @typedef {import('./context').Context} Context */
@@ -48,6 +49,20 @@ class Slice {
   }
 }
 
+/** Stands in for every slice of a request that HITRACE_IGNORE names. It is never open. */
+const MUTE = perThread('mute', () => {
+  const slice = new Slice('', NONE, 0, undefined);
+  slice.isOpen = false;
+  slice.context = deriveContext(NONE, slice, undefined);
+  return slice;
+});
+
+/** A context with no chain, under which no slice is recorded. */
+const MUTED = MUTE.context;
+
+/** @param {Context} context */
+const isMuted = (context) => context.slice === MUTE;
+
 /** @param {Slice | undefined} slice */
 function nearestOpen(slice) {
   while (slice !== undefined && !slice.isOpen) slice = slice.outer;
@@ -87,7 +102,7 @@ function annotate(slice, fields, from = 0) {
   while (from < fields.length) {
     from = putFields(fields, from);
     aimAt(slice);
-    requestLaidOut(ANNOTATION, '');
+    requestAside(ANNOTATION);
   }
 }
 
@@ -102,7 +117,7 @@ function setField(slice, key, value) {
   if (!isRecorded(slice)) return;
   putOneField(key, value);
   aimAt(slice);
-  requestLaidOut(ANNOTATION, '');
+  requestAside(ANNOTATION);
 }
 
 /** @type {(slice: Slice, name: string) => void} A name that the app gave stands. */
@@ -116,7 +131,7 @@ function giveStack(slice, stack) {
   if (!stack || !isRecorded(slice)) return;
   putOneField(Field.TEXT, stack);
   aimAt(slice);
-  requestLaidOut(STACK_PIECE, '');
+  requestAside(STACK_PIECE);
 }
 
 /**
@@ -130,7 +145,7 @@ function markFailed(slice, fields) {
   slice.hasFailed = true;
   putFields(fields, 0);
   aimAt(slice);
-  requestLaidOut(ANNOTATION | FAILED, '');
+  requestAside(ANNOTATION | FAILED);
 }
 
 /**
@@ -160,6 +175,7 @@ const addLink = (slice, fields) => addRecord(slice, SLICE_LINK, '', fields);
  * @param {Fields} [fields]
  */
 function open(code, from, name, fields) {
+  if (isMuted(from)) return MUTE;
   const isPlain = fields === undefined || gate[0] === 0;
   const next = isPlain ? 0 : putFields(fields, 0);
   from.store(OPERAND);
@@ -253,7 +269,7 @@ function cancel(slice, reason, fields = []) {
 }
 
 /**
- * @param {{ context: Context, taskId: number, foreignId?: string }} slice
+ * @param {{ context: Context, taskId: number, foreignId?: string | undefined }} slice
  * @returns {string | undefined} The W3C value that makes a receiver this slice's child.
  */
 function traceparentOf(slice) {
@@ -275,6 +291,7 @@ function joinTraceparent(traceparent, tracestate) {
 }
 
 module.exports = {
+  MUTED,
   Slice,
   SliceKind,
   addEvent,
@@ -283,6 +300,7 @@ module.exports = {
   cancel,
   close,
   giveStack,
+  isMuted,
   isRecorded,
   joinTraceparent,
   markFailed,

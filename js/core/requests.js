@@ -4,13 +4,28 @@
 // native/common/format.h.
 
 const { addon } = require('./binding');
+const { enterCore, leaveCore } = require('./calls');
 const { Field, clearFields, memory, putFields } = require('../support/fields');
 const { numberOfName, numberOfStart } = require('./names');
 const { words, REQUEST, NAME } = require('./shared');
 
-const { perform } = addon;
+const performInCore = addon.perform;
 // The inert addon makes no function.
-const performWith = addon.createPerformWith(memory) ?? perform;
+const performInCoreWith = addon.createPerformWith(memory) ?? performInCore;
+
+function perform() {
+  enterCore();
+  performInCore();
+  leaveCore();
+}
+
+/** @param {string} [name] */
+function performWith(name) {
+  enterCore();
+  if (name === undefined) performInCoreWith();
+  else performInCoreWith(name);
+  leaveCore();
+}
 
 const Action = Object.freeze({
   LOOK: 1,
@@ -68,6 +83,17 @@ function requestLaidOut(code, name) {
 }
 
 /**
+ * The same with no name, for a request that brings its own context and so never looks at the id.
+ *
+ * @param {number} code
+ */
+function requestAside(code) {
+  words[REQUEST] = code;
+  words[NAME] = 0;
+  performInCoreWith();
+}
+
+/**
  * @param {number} code
  * @param {string} name
  * @param {Fields} fields Few enough for one record.
@@ -77,4 +103,12 @@ function requestWithFields(code, name, fields) {
   requestLaidOut(code, name);
 }
 
-module.exports = { Action, Field, request, requestLaidOut, requestNamed, requestWithFields };
+module.exports = {
+  Action,
+  Field,
+  request,
+  requestAside,
+  requestLaidOut,
+  requestNamed,
+  requestWithFields,
+};

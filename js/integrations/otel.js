@@ -72,7 +72,7 @@ function watchProperty(object, key, listener) {
   listener(value);
 }
 
-function install() {
+function watchRegistry() {
   if (!isSwitchedOn('HITRACE_OTEL')) return;
   watchProperty(globalThis, REGISTRY, (parts) => {
     watched.parts = parts;
@@ -81,6 +81,11 @@ function install() {
     watchProperty(parts, 'trace', followProxy);
     watched.onRegistration();
   });
+}
+
+function install() {
+  state.isRepeat = require('./libraries/disabled').repeatsOurSlices;
+  watchRegistry();
 }
 
 /** @param {() => void} listener Called when the API begins to register any part. */
@@ -138,4 +143,13 @@ function baggageOf(context) {
   }
 }
 
-module.exports = { agreeWith, baggageOf, hasSdk, install, isPresent, watchRegistrations, watchSdk };
+module.exports = {
+  agreeWith,
+  baggageOf,
+  hasSdk,
+  install,
+  isPresent,
+  watchRegistrations,
+  watchRegistry,
+  watchSdk,
+};

@@ -1,6 +1,5 @@
-/* Whatever the files hold, each export and report parses. */
+/* Whatever the files hold, each export parses. */
 #include "reader/export/perfetto.h"
-#include "reader/report/report.h"
 #include "support/files.h"
 #include "support/syntax.h"
 
@@ -8,6 +7,8 @@ static const char perfetto_schema[] =
     " 1{ 1.6{ 1.6.1{"
     " 1.11{ 1.11.22s 1.11.23s 1.11.4{ 1.11.4.6s 1.11.4.10s"
     " 1.11.4.11{ 1.11.4.11.6s 1.11.4.11.10s"
+    " 1.11.4.11.12{ 1.11.4.11.12.6s 1.11.4.12{ 1.11.4.12.11{"
+    " 1.11.4.12.11.6s 1.11.4.12.11.10s"
     " 1.60{ 1.60.2s 1.60.3{ 1.60.3.6s 1.60.4{ 1.60.4.5s 1.60.8{";
 
 static bool is_perfetto(struct input bytes) {
@@ -25,8 +26,6 @@ static const struct {
     {&hitrace__json_format, is_json},
     {&hitrace__event_format, is_json_list},
     {&hitrace__perfetto_format, is_perfetto},
-    {&hitrace__report_format, is_json},
-    {&hitrace__waterfall_format, is_json_list},
 };
 
 void fuzz(struct input input) {

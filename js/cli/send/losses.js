@@ -2,9 +2,7 @@
 
 const path = require('node:path');
 
-const { counted } = require('../../reader/wording');
-const { say } = require('../messages');
-const { reportProblems } = require('../recordings');
+const { counted, reportProblems, say } = require('../messages');
 
 const REPORT_EVERY_MS = 10_000;
 
@@ -37,7 +35,7 @@ class LiveLosses {
     const problems = this.spans.reader.problems();
     const said = this.#said;
     this.#said = { problems: problems.length, judgedEarly, orphanEnds };
-    this.#status |= reportProblems({ problems: () => problems.slice(said.problems) });
+    this.#status |= reportProblems(this.spans.reader, said.problems);
     if (orphanEnds > said.orphanEnds) {
       say(`left out ${counted(orphanEnds - said.orphanEnds, 'slice')} whose begin was overwritten`);
     }

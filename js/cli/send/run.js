@@ -5,15 +5,12 @@
 const fs = require('node:fs');
 const path = require('node:path');
 
-const { counted } = require('../../reader/wording');
 const { Checkpoint } = require('../../tools/send/checkpoint');
 const { Delivery } = require('../../tools/send/delivery');
 const { SendError } = require('../../tools/send/errors');
 const { shipAvailable, shipLive } = require('../../tools/send/ship');
 const { Spans } = require('../../tools/send/spans');
-const { say } = require('../messages');
-const { showProgress } = require('../progress');
-const { reportLosses, reportProblems } = require('../recordings');
+const { counted, reportLosses, reportProblems, say, showProgress } = require('../messages');
 const { LiveLosses } = require('./losses');
 
 /** @typedef {ReturnType<typeof import('./options').parseSendOptions>} Job */
@@ -143,7 +140,7 @@ async function sendFollowing(paths, { choice, destination }, checkpointDir) {
 
 /**
  * @param {string} dir
- * @returns {import('../../tools/send/checkpoint').Progress} That of having dealt with all that is there.
+ * @returns {import('../../tools/send/checkpoint').Progress} As if all that is there were sent.
  */
 function skipExisting(dir) {
   const spans = new Spans([dir], { sample: 0 }, { follow: true });

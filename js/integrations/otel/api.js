@@ -20,6 +20,8 @@ const state = perThread('otel', () => ({
   sdk: undefined,
   /** @type {WeakMap<object, import('../../context/slices').Slice>} Of that SDK's spans. */
   copies: new WeakMap(),
+  /** @type {(scope: unknown) => boolean} Whether hitrace/register has that tracer's spans too. */
+  isRepeat: () => false,
   /** @type {WeakSet<object>} */
   patched: new WeakSet(),
 }));
@@ -46,4 +48,15 @@ function loadApi() {
   return state.api;
 }
 
-module.exports = { BAGGAGE, OURS, REGISTRY, SPAN, SUPPRESSED, isNewToUs, isOurs, loadApi, registry, state };
+module.exports = {
+  BAGGAGE,
+  OURS,
+  REGISTRY,
+  SPAN,
+  SUPPRESSED,
+  isNewToUs,
+  isOurs,
+  loadApi,
+  registry,
+  state,
+};

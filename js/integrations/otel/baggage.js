@@ -2,6 +2,7 @@
 
 // The W3C `baggage` header.
 
+const { toUSVString } = require('node:util');
 const { listSetting, setting } = require('../../support/settings');
 const { BAGGAGE, SUPPRESSED, loadApi } = require('./api');
 
@@ -20,7 +21,7 @@ function isPropagated() {
 const usesBaggage = isPropagated();
 
 /** @param {string} text */
-const encode = (text) => encodeURIComponent(text.toWellFormed());
+const encode = (text) => encodeURIComponent(toUSVString(text));
 
 /**
  * @param {any} theirs OpenTelemetry's context.

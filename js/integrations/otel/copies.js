@@ -4,7 +4,7 @@
 // them, so what the SDK samples and exports is what it would be without us.
 
 const { capture } = require('../../context/current');
-const { annotate, close, openIn, openUnder } = require('../../context/slices');
+const { annotate, close, isMuted, openIn, openUnder } = require('../../context/slices');
 const { gate } = require('../../core/shared');
 const { Field } = require('../../support/fields');
 const { warnOfThrow } = require('../../support/warn');
@@ -25,6 +25,7 @@ function beginCopy(span, parent) {
   const spanContext = span.spanContext();
   const parentId = span.parentSpanContext?.spanId ?? span.parentSpanId;
   const scope = span.instrumentationScope ?? span.instrumentationLibrary;
+  if (state.isRepeat(scope?.name) || isMuted(capture())) return;
   const fields = addAttributes(
     [
       ...[Field.FOREIGN_ID, spanContext.spanId, Field.GIVEN_TIME, timeOf(span.startTime)],

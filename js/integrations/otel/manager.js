@@ -6,6 +6,7 @@
 const { EventEmitter } = require('node:events');
 const { NONE, deriveContext } = require('../../context/context');
 const { callUnder, capture } = require('../../context/current');
+const { isMuted } = require('../../context/slices');
 const { override } = require('../patch');
 const { OURS, SPAN, SUPPRESSED, loadApi } = require('./api');
 const { Span, joinSpanContext, ownSpanOf } = require('./span');
@@ -53,6 +54,7 @@ function activeIn(context) {
 function contextOf(theirs) {
   try {
     const span = theirs.getValue(SUPPRESSED) === true ? undefined : theirs.getValue(SPAN);
+    if (isMuted(capture())) return carrying(capture(), theirs);
     if (!span) return carrying(NONE, theirs);
     return carrying(ownSpanOf(span)?.hitraceContext ?? joinSpanContext(span.spanContext()), theirs);
   } catch {

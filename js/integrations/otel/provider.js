@@ -5,7 +5,7 @@
 require('../../api/chain');
 const { NONE } = require('../../context/context');
 const { callUnder, capture } = require('../../context/current');
-const { SliceKind, openIn, openUnder } = require('../../context/slices');
+const { SliceKind, isMuted, openIn, openUnder } = require('../../context/slices');
 const { Field } = require('../../support/fields');
 const { OURS, SPAN, SUPPRESSED, isOurs, loadApi, registry, state } = require('./api');
 const { followManager } = require('./follow');
@@ -28,14 +28,15 @@ function managerInUse() {
 const kindOf = (kind) =>
   typeof kind === 'number' && kind >= 0 && kind <= SliceKind.CONSUMER ? kind | 0 : 0;
 
-function spanOfNothing() {
+/** @param {unknown} [spanContext] The parent's, so that spans under this one go to that. */
+function spanOfNothing(spanContext) {
   const { trace, INVALID_SPAN_CONTEXT } = loadApi();
-  return trace.wrapSpanContext(INVALID_SPAN_CONTEXT);
+  return trace.wrapSpanContext(spanContext ?? INVALID_SPAN_CONTEXT);
 }
 
 /**
  * @param {any} parent A span of anybody's, or nothing.
- * @param {boolean} isActive Whether the parent is just what was active, and not the caller's choice.
+ * @param {boolean} isActive Whether the parent is what was active, and not the caller's choice.
  * @param {string} name
  * @param {number} kind
  * @param {Fields} fields
@@ -53,6 +54,7 @@ class Tracer {
   #name;
   #version;
   #givesWay;
+  #isRepeat;
   /** @type {any} */
   #successor;
 
@@ -65,6 +67,7 @@ class Tracer {
     this.#name = typeof name === 'string' && name !== '' ? name : 'unknown';
     this.#version = typeof version === 'string' ? version : undefined;
     this.#givesWay = givesWay;
+    this.#isRepeat = state.isRepeat(name);
   }
 
   get #theirs() {
@@ -80,7 +83,8 @@ class Tracer {
    */
   #start(name, options, theirs, isActive) {
     try {
-      if (theirs.getValue(SUPPRESSED) === true) return spanOfNothing();
+      if (theirs.getValue(SUPPRESSED) === true || isMuted(capture())) return spanOfNothing();
+      if (this.#isRepeat) return spanOfNothing(theirs.getValue(SPAN)?.spanContext());
       const { attributes, kind, links, root, startTime } = options ?? NO_OPTIONS;
       /** @type {Fields} */
       const fields = [Field.SCOPE, this.#name];
@@ -124,8 +128,9 @@ class Tracer {
     const span = this.#start(name, last > 0 ? rest[0] : undefined, outer, given === undefined);
     const inner = outer.setValue(SPAN, span);
     const context = span.hitraceContext;
-    if (context === undefined || !isOurs(inUse)) return inUse.with(inner, rest[last], undefined, span);
-    return callUnder(carrying(context, inner), rest[last], undefined, [span]);
+    const fn = rest[last];
+    if (context === undefined || !isOurs(inUse)) return inUse.with(inner, fn, undefined, span);
+    return callUnder(carrying(context, inner), fn, undefined, [span]);
   }
 }
 

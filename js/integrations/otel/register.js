@@ -3,7 +3,7 @@
 // Registers hitrace with @opentelemetry/api, and steps aside if the app then registers an SDK.
 
 const { warnOnce } = require('../../support/warn');
-const { install, watchRegistrations } = require('../otel');
+const { watchRegistrations, watchRegistry } = require('../otel');
 const { isOurs, loadApi, registry } = require('./api');
 
 const PARTS = ['trace', 'context', 'propagation'];
@@ -38,7 +38,7 @@ function giveWay(parts) {
         write(next);
         if (name !== 'trace') return;
         // The SDK's spans must get no parent, and no header, that they would not have had.
-        for (const other of PARTS) if (other !== name && isOurs(parts[other])) parts[other] = undefined;
+        for (const other of PARTS) if (isOurs(parts[other])) parts[other] = undefined;
       },
     });
   }
@@ -51,7 +51,7 @@ function register() {
   } catch {
     return warnOnce('otel api', 'hitrace/otel does nothing: @opentelemetry/api is not installed');
   }
-  install();
+  watchRegistry();
   if (registry()?.trace !== undefined) return;
   const provider = require('./provider').tracerProvider();
   if (!api.trace.setGlobalTracerProvider(provider)) {

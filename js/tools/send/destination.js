@@ -22,6 +22,7 @@ const { parsePairs, percentDecode } = require('./pairs');
  * @property {{ ca?: Buffer, cert?: Buffer, key?: Buffer }} tls
  *
  * @typedef {{ name: string, value: string }} Setting
+ * @typedef {(message: string) => void} Warn
  * @typedef {{ otlp?: string, zipkin?: string, json?: boolean, gzip?: boolean }} Options
  */
 
@@ -32,9 +33,6 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 const DEFAULT_BATCH_SPANS = 2048;
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
-/** @param {string} message */
-let warn = (message) => void process.stderr.write(`hitrace: ${message}\n`);
-
 /**
  * An env file can leave blanks and quotes around a value.
  *
@@ -42,7 +40,10 @@ let warn = (message) => void process.stderr.write(`hitrace: ${message}\n`);
  * @returns {Setting | undefined} An empty variable counts as unset.
  */
 function setting(name) {
-  const value = process.env[name]?.trim().replace(/^(["'])(.*)\1$/s, '$2').trim();
+  const value = process.env[name]
+    ?.trim()
+    .replace(/^(["'])(.*)\1$/s, '$2')
+    .trim();
   return value ? { name, value } : undefined;
 }
 
@@ -58,8 +59,9 @@ function otlpSetting(suffix) {
  * @param {Setting} found
  * @param {string} expected
  * @param {T} fallback
+ * @param {Warn} warn
  */
-function ignore({ name, value }, expected, fallback) {
+function ignore({ name, value }, expected, fallback, warn) {
   warn(`${name} must be ${expected}, not ${show(value)}; using ${fallback}`);
   return fallback;
 }
@@ -68,23 +70,25 @@ function ignore({ name, value }, expected, fallback) {
  * @param {Setting | undefined} found
  * @param {number} least
  * @param {number} fallback
+ * @param {Warn} warn
  */
-function wholeNumber(found, least, fallback) {
+function wholeNumber(found, least, fallback, warn) {
   if (found === undefined) return fallback;
   if (/^\d+$/.test(found.value) && Number(found.value) >= least) {
     return Math.min(Number(found.value), LARGEST_NUMBER);
   }
-  return ignore(found, `a whole number from ${least}`, fallback);
+  return ignore(found, `a whole number from ${least}`, fallback, warn);
 }
 
 /**
  * @param {Setting | undefined} found
  * @param {string[]} choices The first is the default.
+ * @param {Warn} warn
  */
-function oneOf(found, choices) {
+function oneOf(found, choices, warn) {
   const value = found?.value.toLowerCase() ?? choices[0];
   if (found === undefined || choices.includes(value)) return value;
-  return ignore(found, choices.join(' or '), choices[0]);
+  return ignore(found, choices.join(' or '), choices[0], warn);
 }
 
 /** @param {Setting | undefined} found */
@@ -127,14 +131,18 @@ function otlpUrl(option) {
   return url;
 }
 
-/** @param {Setting | undefined} found */
-function parseHeaders(found) {
+/**
+ * @param {Setting | undefined} found
+ * @param {Warn} warn
+ */
+function parseHeaders(found, warn) {
   const pairs = parsePairs(found?.value).flatMap(([name, value], index) => {
     try {
       validateHeaderName(name);
       validateHeaderValue(name, value);
     } catch {
-      warn(`entry ${index + 1} of ${found?.name} is not a valid name=value header; leaving it out`);
+      const entry = `entry ${index + 1} of ${found?.name}`;
+      warn(`${entry} is not a valid name=value header; leaving it out`);
       return [];
     }
     return [[name.toLowerCase(), value]];
@@ -162,21 +170,24 @@ function withCredentials(url, headers) {
   return { url, label: url.origin + url.pathname, headers, secrets };
 }
 
-/** @param {Setting | undefined} found */
-function timeoutOf(found) {
+/**
+ * @param {Setting | undefined} found
+ * @param {Warn} warn
+ */
+function timeoutOf(found, warn) {
   // The specification has 0 for no limit.
-  return wholeNumber(found, 0, DEFAULT_TIMEOUT_MS) || LARGEST_NUMBER;
+  return wholeNumber(found, 0, DEFAULT_TIMEOUT_MS, warn) || LARGEST_NUMBER;
 }
 
 /**
  * @param {Options} options
- * @param {(message: string) => void} onWarning
+ * @param {Warn} warn
  * @returns {Destination}
  * @throws {SendError}
  */
-function findDestination({ otlp, zipkin, json = false, gzip = false }, onWarning = warn) {
-  warn = onWarning;
-  const batchSpans = wholeNumber(setting('OTEL_BSP_MAX_EXPORT_BATCH_SIZE'), 1, DEFAULT_BATCH_SPANS);
+function findDestination({ otlp, zipkin, json = false, gzip = false }, warn) {
+  const batchSize = setting('OTEL_BSP_MAX_EXPORT_BATCH_SIZE');
+  const batchSpans = wholeNumber(batchSize, 1, DEFAULT_BATCH_SPANS, warn);
   if (zipkin !== undefined) {
     if (otlp !== undefined) throw new SendError('give --otlp or --zipkin, not both');
     // OTLP's variables are for another server, which is not to share its keys with this one.
@@ -184,22 +195,22 @@ function findDestination({ otlp, zipkin, json = false, gzip = false }, onWarning
       ...withCredentials(parseUrl({ name: '--zipkin', value: zipkin }, ZIPKIN_PATH), {}),
       encoding: 'zipkin',
       gzip,
-      timeoutMs: timeoutOf(setting('OTEL_EXPORTER_ZIPKIN_TIMEOUT')),
+      timeoutMs: timeoutOf(setting('OTEL_EXPORTER_ZIPKIN_TIMEOUT'), warn),
       batchSpans,
       tls: {},
     };
   }
-  const protocol = json ? 'http/json' : oneOf(otlpSetting('PROTOCOL'), PROTOCOLS);
+  const protocol = json ? 'http/json' : oneOf(otlpSetting('PROTOCOL'), PROTOCOLS, warn);
   // A URL given here is for HTTP, whatever the app's own exporter has been told.
   if (protocol === 'grpc' && otlp === undefined) {
     const { name } = /** @type {Setting} */ (otlpSetting('PROTOCOL'));
     throw new SendError(`${name} must be http/protobuf or http/json, not "grpc"`);
   }
   return {
-    ...withCredentials(otlpUrl(otlp), parseHeaders(otlpSetting('HEADERS'))),
+    ...withCredentials(otlpUrl(otlp), parseHeaders(otlpSetting('HEADERS'), warn)),
     encoding: protocol === 'http/json' ? 'json' : 'protobuf',
-    gzip: gzip || oneOf(otlpSetting('COMPRESSION'), ['none', 'gzip']) === 'gzip',
-    timeoutMs: timeoutOf(otlpSetting('TIMEOUT')),
+    gzip: gzip || oneOf(otlpSetting('COMPRESSION'), ['none', 'gzip'], warn) === 'gzip',
+    timeoutMs: timeoutOf(otlpSetting('TIMEOUT'), warn),
     batchSpans,
     tls: {
       ca: readPem(otlpSetting('CERTIFICATE')),

@@ -3,10 +3,12 @@
 #include "common/annotation.h"
 #include "core/base/gate.h"
 #include "core/event/current.h"
+#include "core/event/join.h"
 #include "core/id/ids.h"
 #include "core/id/traceparent.h"
 #include "core/record/writer.h"
 #include "core/trace/chain.h"
+#include "core/trace/meter.h"
 #include "core/trace/slice.h"
 
 #define TWO_TO_63 9223372036854775808.0
@@ -107,18 +109,32 @@ static void dispatch(struct hitrace__thread *self,
   hitrace__record(self, event);
 }
 
+static inline bool is_marker(const struct hitrace__thread *self) {
+  return (self->shared.request & 0xff) >= HITRACE__FIRST_EVENT;
+}
+
+/* Ask once for each marker. If it is, the thread has a writer. */
+static inline bool is_wanted(struct hitrace__thread *self) {
+  const uint32_t request = self->shared.request;
+  const struct hitrace__writer *writer = hitrace__find_writer(self);
+  return writer != NULL &&
+         hitrace__passes_level(self, request & 0xff, request >> 8 & 0xff,
+                               writer->min_level);
+}
+
 void hitrace__perform_with(struct hitrace__text name,
                            struct hitrace__text fields) {
+  struct hitrace__thread *self = hitrace__self();
+  if (is_marker(self) && !is_wanted(self)) return;
   struct hitrace__field list[MAX_FIELDS];
   struct hitrace__field *next = list;
   while (next < list + MAX_FIELDS &&
          hitrace__take_field(&fields, &next->tag, &next->key, &next->value)) {
     next++;
   }
-  dispatch(hitrace__self(),
-           &(struct hitrace__event){.name = name,
-                                    .fields = list,
-                                    .field_count = (size_t)(next - list)});
+  dispatch(self,
+      &(struct hitrace__event){
+          .name = name, .fields = list, .field_count = (size_t)(next - list)});
 }
 
 static inline bool mark_quickly(const struct hitrace__thread *self) {
@@ -126,10 +142,6 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
   const unsigned type = shared->request & 0xff;
   unsigned flags = shared->request >> 8 & 0xff;
   struct hitrace__writer *writer = self->writer;
-  if (type < HITRACE__FIRST_EVENT || writer == NULL ||
-      writer->gate != hitrace__gate() || flags < writer->min_level) {
-    return false;
-  }
   const struct hitrace__name *name = hitrace__numbered_name(self, shared->name);
   if (name != NULL && name->serial != writer->serial) return false;
   const uint64_t value = marker_value(type, shared->number, &flags);
@@ -138,7 +150,7 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
 }
 
 void hitrace__perform(void) {
-  if (!mark_quickly(hitrace__self())) {
-    dispatch(hitrace__self(), &(struct hitrace__event){.name = {"", 0}});
-  }
+  struct hitrace__thread *self = hitrace__self();
+  if (is_marker(self) && (!is_wanted(self) || mark_quickly(self))) return;
+  dispatch(self, &(struct hitrace__event){.name = {"", 0}});
 }

@@ -5,7 +5,7 @@
 #include "common/slice_id.h"
 #include "core/event/event.h"
 #include "core/id/ids.h"
-#include "core/os/clock.h"
+#include "core/record/writer.h"
 
 enum {
   HITRACE__SLICE_FLAGS = HITRACE_LEVEL_COMMERCIAL | HITRACE__FLAG_OWN_TASK
@@ -13,6 +13,19 @@ enum {
 
 static inline uint64_t hitrace__new_slice_task(struct hitrace__thread *self) {
   return hitrace__new_task_id(self) | HITRACE__DISTINCT_TASK;
+}
+
+/* Where the writer's chunk has `name`, or 0. Names are mostly literals, so
+ * their address finds them. The text is still compared, because a buffer keeps
+ * its address when it is filled anew. */
+static inline uint16_t hitrace__known_name(const struct hitrace__writer *writer,
+                                           const char *name) {
+  const uint16_t offset =
+      writer->name_by_address[hitrace__name_slot((uintptr_t)name)];
+  if (offset == 0 || name == NULL || writer->capacity == 0) return 0;
+  const char *known =
+      writer->chunk + offset + sizeof(struct hitrace__record_head);
+  return strcmp(known, name) == 0 ? offset : 0;
 }
 
 /* Threads' clocks can differ by more than it takes to hand a slice over, and an

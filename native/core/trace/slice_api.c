@@ -8,6 +8,8 @@
 
 _Static_assert(sizeof(hitrace_slice) == 32, "part of libhitrace.so.1");
 
+enum { DETAIL_SHIFT = 16 };
+
 __attribute__((noinline)) static void begin_slowly(struct hitrace__thread *self,
                                                    const char *name,
                                                    uint64_t task_id) {
@@ -33,7 +35,13 @@ hitrace_slice hitrace_slice_begin(const char *name) {
   if (writer == NULL) return (hitrace_slice){0};
 
   const uint64_t task_id = hitrace__new_slice_task(self);
-  begin_slowly(self, name, task_id);
+  const uint32_t offset = hitrace__known_name(writer, name);
+  if (offset == 0 ||
+      !hitrace__append_quickly(
+          self, writer, HITRACE__EVENT_ASYNC_BEGIN, HITRACE__SLICE_FLAGS,
+          offset | HITRACE__SLICE_ASIDE << DETAIL_SHIFT, task_id)) {
+    begin_slowly(self, name, task_id);
+  }
   return (hitrace_slice){.task_id = task_id, .latest_ns = latest_time(self)};
 }
 

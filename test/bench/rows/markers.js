@@ -209,7 +209,9 @@ module.exports = [
         (order) =>
           hiTraceMeter.startSlice('load user', { tenant: 'acme', order, cached: true }).end(),
       (tracer) => (order) =>
-        tracer.startSpan('load user', { attributes: { tenant: 'acme', order, cached: true } }).end(),
+        tracer
+          .startSpan('load user', { attributes: { tenant: 'acme', order, cached: true } })
+          .end(),
     ),
     targets: [fasterBy(8)],
   },

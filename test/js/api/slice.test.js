@@ -80,7 +80,10 @@ describe('a held slice', () => {
     assert.equal(inert.setAttribute('a', 1).setName('b').addEvent('c').fail('d'), inert);
     assert.equal(chain.run('off', meter.activeSlice), inert);
     const events = await record(() => {
-      assert.deepEqual([meter.activeSlice() === inert, meter.requestSlice() === inert], [true, true]);
+      assert.deepEqual(
+        [meter.activeSlice() === inert, meter.requestSlice() === inert],
+        [true, true],
+      );
       inert.setAttribute('a', 1).end();
     });
     assert.deepEqual(events, {});
@@ -154,7 +157,10 @@ describe('a held slice', () => {
     assert.deepEqual([other.attributes, other.failed], [{ own: 'value' }, undefined]);
     assert.deepEqual([ended.attributes, ended.failed], [undefined, undefined]);
     assert.equal(events.filter(({ sliceId }) => sliceId === ended.sliceId).length, 2);
-    assert.match(stderr, /startSlice: "value" must be a string, number, bigint or boolean, got array/);
+    assert.match(
+      stderr,
+      /startSlice: "value" must be a string, number, bigint or boolean, got array/,
+    );
   });
 
   it('shows what was set just before kill -9', async () => {
@@ -225,7 +231,10 @@ describe('the outcome of trace', () => {
     const ends = await record(async () => {
       const values = await Promise.all([
         meter.trace('awaited', () => new Reply(slow())),
-        meter.trace('own method', () => reply).withOptions().raw(),
+        meter
+          .trace('own method', () => reply)
+          .withOptions()
+          .raw(),
         meter.trace('outer', () => meter.trace('nested', () => new Reply(slow()))),
         meter.trace('caught', () => new Reply(slow().then(assert.fail))).catch(() => 7),
         meter.trace('bluebird', () => Bluebird.delay(20, 7)).timeout(60_000),
@@ -257,7 +266,10 @@ describe('the outcome of trace', () => {
   it('is cancelled by an abort, and failed by a timeout', async () => {
     const wait = (name, signal) => meter.trace(name, () => sleep(60_000, 0, { signal }));
     const { aborted, late } = await record(() =>
-      Promise.allSettled([wait('aborted', AbortSignal.abort()), wait('late', AbortSignal.timeout(1))]),
+      Promise.allSettled([
+        wait('aborted', AbortSignal.abort()),
+        wait('late', AbortSignal.timeout(1)),
+      ]),
     );
     assert.deepEqual([aborted.cancelled, aborted.failed], ['aborted', undefined]);
     assert.deepEqual([late.cancelled, late.failed], [undefined, true]);

@@ -121,7 +121,10 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
 
     const third = startFollower(t, dir, backend);
     await until(third.said);
-    assert.match((await succeeds(third.kill('SIGTERM'))).stderr, /^.*following.*\n.*sent 0 spans.*\n$/);
+    assert.match(
+      (await succeeds(third.kill('SIGTERM'))).stderr,
+      /^.*following.*\n.*sent 0 spans.*\n$/,
+    );
   });
 
   test('a log line outlives the overwritten begin of its slice', async (t) => {

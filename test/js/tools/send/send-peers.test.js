@@ -50,7 +50,7 @@ async function startJaeger(t) {
 
 test('Jaeger shows each chain of the demo as one tree', needs('jaeger-all-in-one'), async (t) => {
   const dir = scratchPath('-demo');
-  await succeeds(node([path.join(root, 'docs/examples/demo/run.js'), dir]));
+  await succeeds(node([path.join(root, 'docs/examples/sign-up/run.js'), dir]));
   const sliceCounts = new Map();
   for (const { chainId, duration } of eventsIn(dir)) {
     if (chainId === 0n || duration === undefined) continue;

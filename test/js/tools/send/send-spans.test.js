@@ -65,7 +65,9 @@ describe('a span', { concurrency: 2 }, () => {
   });
 
   test('says how many it stands for, if it was sampled', async (t) => {
-    const dir = await record(`each(400, (i) => (i % 2 ? fail('bad') : chain.run('good', () => {})));`);
+    const dir = await record(
+      `each(400, (i) => (i % 2 ? fail('bad') : chain.run('good', () => {})));`,
+    );
     const { spans } = await sent(t, dir, ['--sample', '0.25', '--failed']);
     const isSampled = ({ trace }) => trace.slice(-14) >= 'c';
     assert.ok(spans.some(isSampled) && !spans.every(isSampled));
@@ -157,7 +159,9 @@ describe('a span', { concurrency: 2 }, () => {
     await second.kill('SIGTERM');
     assertResolves(backend.spans);
     assert.deepEqual(
-      backend.spans.slice(2).map(({ name, links, attributes }) => [name, links, attributes['hitrace.outcome']]),
+      backend.spans
+        .slice(2)
+        .map(({ name, links, attributes }) => [name, links, attributes['hitrace.outcome']]),
       [['hung', [{ trace: hung.trace, id: hung.id }], undefined]],
     );
   });

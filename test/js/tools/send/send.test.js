@@ -4,7 +4,12 @@
 
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { assertResolves, decodeRequest, spansOf, startBackend } = require('../../../support/backend');
+const {
+  assertResolves,
+  decodeRequest,
+  spansOf,
+  startBackend,
+} = require('../../../support/backend');
 const { asyncBegin, begin, end, writeRecording } = require('../../../support/handmade');
 const { hitrace, scratchPath, script, succeeds } = require('../../../support/programs');
 const { names, record, send, startApp } = require('../../../support/sending');
