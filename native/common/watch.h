@@ -122,7 +122,8 @@ enum hitrace__death_cause {
 enum { HITRACE__DEATH_NOTE_SIZE = 1024 };
 
 /* How the process ended. It has a fixed place in the file's header, so that a
- * signal handler needs no lock and no room for it, and a ring never loses it. */
+ * signal handler needs no lock and no room for it, and a ring never loses it.
+ */
 struct hitrace__death_note {
   /* A hitrace__death_cause, stored after the rest. */
   _Atomic uint32_t cause;

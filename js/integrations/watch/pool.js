@@ -127,15 +127,19 @@ function watchFiles() {
 
 function watchLookups() {
   /** @type {(owner: object, style: Style) => void} */
-  const watchIn = (owner, style) => watch(owner, 'lookup lookupService', named('dns'), style, SHORT);
+  const watchIn = (owner, style) =>
+    watch(owner, 'lookup lookupService', named('dns'), style, SHORT);
   whenLoaded('dns', () => watchIn(require('node:dns'), withCallback));
   whenLoaded('dns/promises', () => watchIn(require('node:dns/promises'), withPromise));
-  soonAfterLoaded('internal/dns/promises', () => watchIn(require('node:dns').promises, withPromise));
+  soonAfterLoaded('internal/dns/promises', () =>
+    watchIn(require('node:dns').promises, withPromise),
+  );
 }
 
 /** Every kind of compression, as a stream or in one call, goes through one method. */
 function watchCompression() {
-  let base = require('node:zlib').Gzip.prototype;
+  const { Gzip } = require('node:zlib');
+  let base = Gzip.prototype;
   while (base !== null && !Object.hasOwn(base, '_transform')) base = Object.getPrototypeOf(base);
   watch(base, '_transform', () => 'zlib', withCallback, STEPS);
 }

@@ -44,7 +44,8 @@ static bool next_place(struct hitrace__js_place *place) {
       !hitrace__places_next(&hitrace__this_loop->places, &next)) {
     return false;
   }
-  *place = (struct hitrace__js_place){next.script, next.at.line, next.at.column};
+  *place =
+      (struct hitrace__js_place){next.script, next.at.line, next.at.column};
   return true;
 }
 
@@ -66,8 +67,9 @@ static void note_caller(void *env, const char *own_folder, int status) {
   hitrace__runtime_find();
   const struct hitrace__js_thread thread = {
       .env = env,
-      .isolate = hitrace__runtime.has_stacks ? hitrace__runtime.current_isolate()
-                                             : NULL,
+      .isolate = hitrace__runtime.has_stacks
+                     ? hitrace__runtime.current_isolate()
+                     : NULL,
       .own_folder = hitrace__text_of(own_folder)};
   hitrace__deaths_note_caller(&thread, status);
 }

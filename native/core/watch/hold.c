@@ -69,11 +69,11 @@ static bool is_stall(const struct hitrace__hold *hold,
       hitrace__own_ns(hold->first, hold->last) +
       hitrace__least(hitrace__own_ns(hold->last, end), hold->period_ns);
   const struct hitrace__js_stack *stack = hitrace__hold_stack(hold);
-  const bool is_loading = stack != NULL && stack->size != 0
-                              ? stack->is_loading
-                              : hold->is_starting;
+  const bool is_loading =
+      stack != NULL && stack->size != 0 ? stack->is_loading : hold->is_starting;
   return hold->threshold_ns != 0 && own_ns >= hold->threshold_ns &&
-         (!is_loading || is_in_request(&hold->context) || own_ns >= LOADING_THRESHOLD_NS);
+         (!is_loading || is_in_request(&hold->context) ||
+          own_ns >= LOADING_THRESHOLD_NS);
 }
 
 static void close_hold(struct hitrace__hold *hold, struct hitrace__mark end) {
@@ -151,8 +151,7 @@ static bool is_between_ticks(const struct hitrace__hold *hold,
  * microtasks the async id 0. */
 static bool continues(const struct hitrace__hold *hold,
                       const struct hitrace__glimpse *glimpse) {
-  return glimpse->is_of_callback &&
-         is_of(hold, &glimpse->context) &&
+  return glimpse->is_of_callback && is_of(hold, &glimpse->context) &&
          (glimpse->async_id == hold->async_id || glimpse->async_id == 0 ||
           (glimpse->stack != NULL && glimpse->stack->is_of_tick));
 }

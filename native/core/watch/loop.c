@@ -3,13 +3,13 @@
 #include <errno.h>
 
 #include "core/id/frames.h"
-#include "core/watch/thread_times.h"
 #include "core/watch/runtime.h"
+#include "core/watch/thread_times.h"
 
 enum {
   US = 1000,
-  /* Running JS takes an interrupt within microseconds. After this much CPU time,
-   * or this much time in all, native code had been keeping it waiting. */
+  /* Running JS takes an interrupt within microseconds. After this much CPU
+   * time, or this much time in all, native code had been keeping it waiting. */
   LATE_CPU_NS = 150 * US,
   LATE_NS = 1000 * US,
   /* A long hold is looked at less often, which keeps its end within 3%. */
@@ -61,12 +61,12 @@ static void record_sample(const struct hitrace__loop *loop,
       hitrace__own_ns(glimpse->asked, glimpse->taken) / period_ns;
   const struct hitrace__js_stack *stack = glimpse->stack;
   hitrace__record_with_stack(
-      (struct hitrace__event){
-          .type = HITRACE__EVENT_SAMPLE,
-          .detail = stack != NULL && stack->is_of_caller ? HITRACE__STACK_LATE
-                                                         : 0,
-          .value = (1 + missed) * period_ns,
-          .context = &glimpse->context},
+      (struct hitrace__event){.type = HITRACE__EVENT_SAMPLE,
+                              .detail = stack != NULL && stack->is_of_caller
+                                            ? HITRACE__STACK_LATE
+                                            : 0,
+                              .value = (1 + missed) * period_ns,
+                              .context = &glimpse->context},
       stack);
 }
 
@@ -93,8 +93,8 @@ static void answer(void *isolate, void *unused) {
     glimpse.async_id = hitrace__runtime.async_id(isolate);
   }
   hitrace__lock(&hitrace__watch_lock);
-  const bool is_asked = take_question(loop, loop->busy_since_ns,
-                                      hitrace__os_boot_ns(), &glimpse);
+  const bool is_asked =
+      take_question(loop, loop->busy_since_ns, hitrace__os_boot_ns(), &glimpse);
   const bool wants_sample = loop->question.wants_sample;
   /* Most turns are long for their many callbacks, and need no stack. */
   const bool wants_stack = wants_sample || glimpse.is_late ||
@@ -174,8 +174,9 @@ uint64_t hitrace__loop_look(struct hitrace__loop *loop, uint64_t now_ns,
 bool hitrace__loop_end_turn(struct hitrace__loop *loop, uint64_t turn,
                             uint64_t now_ns, bool is_last) {
   hitrace__lock(&hitrace__watch_lock);
-  const uint64_t away_before_ns =
-      loop->turn == turn ? loop->away_before_turn_ns : loop->time.latest.away_ns;
+  const uint64_t away_before_ns = loop->turn == turn
+                                      ? loop->away_before_turn_ns
+                                      : loop->time.latest.away_ns;
   struct hitrace__glimpse glimpse = {0};
   /* No JS ran after the question. What ends a thread is Node's own work. */
   if (take_question(loop, turn, now_ns, &glimpse) && !is_last &&
@@ -204,7 +205,8 @@ void hitrace__loop_last_words(void) {
   if (loop->turn == loop->busy_since_ns && stack != NULL &&
       loop->hold.context.id.chainId == context.id.chainId) {
     hitrace__record_with_stack(
-        (struct hitrace__event){.type = HITRACE__EVENT_EXIT, .context = &context},
+        (struct hitrace__event){.type = HITRACE__EVENT_EXIT,
+                                .context = &context},
         stack);
   }
   hitrace__unlock(&hitrace__watch_lock);

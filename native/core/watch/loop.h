@@ -14,7 +14,8 @@ struct hitrace__loop {
   const struct hitrace__thread *thread;
   int poll_descriptor;
   struct hitrace__mapper *mapper;
-  /* How often a long turn is looked at, and a busy loop sampled. 0 for never. */
+  /* How often a long turn is looked at, and a busy loop sampled. 0 for never.
+   */
   uint64_t period_ns, sample_period_ns;
   uint64_t first_turn;
 

@@ -8,9 +8,9 @@ enum { WAITING_ROOM = 128 * 1024, MEMORY_NS = 2000 * 1000 * 1000 };
 
 static void note_place(struct hitrace__places *places,
                        struct hitrace__script_place place) {
-  const uint64_t hash = hitrace__mix(hitrace__text_hash(place.script) +
-                                     ((uint64_t)place.at.line << 32) +
-                                     place.at.column);
+  const uint64_t hash =
+      hitrace__mix(hitrace__text_hash(place.script) +
+                   ((uint64_t)place.at.line << 32) + place.at.column);
   uint32_t *asked =
       &places->asked[hash % (sizeof places->asked / sizeof *places->asked)];
   const struct hitrace__field_head head = {
@@ -22,7 +22,8 @@ static void note_place(struct hitrace__places *places,
   if (places->waiting == NULL) places->waiting = malloc(WAITING_ROOM);
   if (places->waiting == NULL) return;
   *asked = (uint32_t)(hash >> 32);
-  char *at = mempcpy(places->waiting + places->waiting_size, &head, sizeof head);
+  char *at =
+      mempcpy(places->waiting + places->waiting_size, &head, sizeof head);
   at = mempcpy(at, &place.at, sizeof place.at);
   memcpy(at, place.script.data, place.script.size);
   places->waiting_size += size;

@@ -54,7 +54,8 @@ static _Atomic uint32_t probe_count;
 /* libuv too reads it only when it is first given work. */
 static size_t count_threads(void) {
   const char *setting = getenv("UV_THREADPOOL_SIZE");
-  const long count = setting != NULL ? strtol(setting, NULL, 10) : DEFAULT_THREADS;
+  const long count =
+      setting != NULL ? strtol(setting, NULL, 10) : DEFAULT_THREADS;
   return count > 0 ? (size_t)count : 1;
 }
 
@@ -163,7 +164,8 @@ static void send_probe(struct hitrace__pool_job *job,
   bool is_equal = false;
   /* Making work calls async hooks, which a thread that is stopping cannot run.
    * Comparing fails there, and does no harm. */
-  if (probe == NULL || napi->make_string(env, "hitrace", SIZE_MAX, &label) != 0 ||
+  if (probe == NULL ||
+      napi->make_string(env, "hitrace", SIZE_MAX, &label) != 0 ||
       napi->compare(env, label, label, &is_equal) != 0 ||
       napi->create_work(env, NULL, label, run_probe, finish_probe, probe,
                         &probe->work) != 0) {

@@ -22,8 +22,8 @@ struct hitrace__pool_job *hitrace__pool_enter(struct hitrace__text name,
                                               enum hitrace__pool_work work);
 
 /* The same for an addon's work, whose waiting slice is open already. */
-struct hitrace__pool_job *hitrace__pool_enter_job(struct hitrace__thread *self,
-                                                  const struct hitrace__job *job);
+struct hitrace__pool_job *hitrace__pool_enter_job(
+    struct hitrace__thread *self, const struct hitrace__job *job);
 
 /* Frees the job, which can be NULL. Node's leaves on the thread that it entered
  * on, and an addon's on any. */

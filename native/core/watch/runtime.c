@@ -21,7 +21,8 @@ static void find_all(void) {
   FIND(poll_descriptor, "uv_backend_fd");
   FIND(resident_bytes, "uv_resident_set_memory");
   hitrace__runtime.has_work = FIND(make_string, "napi_create_string_utf8") &&
-                              FIND(compare, "napi_strict_equals") && FIND(create_work, "napi_create_async_work") &&
+                              FIND(compare, "napi_strict_equals") &&
+                              FIND(create_work, "napi_create_async_work") &&
                               FIND(queue_work, "napi_queue_async_work") &&
                               FIND(cancel_work, "napi_cancel_async_work") &&
                               FIND(delete_work, "napi_delete_async_work");

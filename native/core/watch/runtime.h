@@ -71,8 +71,8 @@ struct hitrace__runtime {
 };
 
 /* All NULL until hitrace__runtime_find() has returned. */
-extern
-    __attribute__((visibility("hidden"))) struct hitrace__runtime hitrace__runtime;
+extern __attribute__((
+    visibility("hidden"))) struct hitrace__runtime hitrace__runtime;
 
 void hitrace__runtime_find(void);
 

@@ -40,22 +40,23 @@ static void begin_pause(void *isolate, int type, int flags, void *data) {
   if (vitals->gc_depth++ != 0) return;
   vitals->gc_gate = hitrace__gate();
   vitals->gc_since_ns = hitrace__os_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
-  hitrace__record(hitrace__self(),
-                  &(struct hitrace__event){
-                      .type = HITRACE__EVENT_BEGIN,
-                      .flags = HITRACE_LEVEL_COMMERCIAL,
-                      .detail = HITRACE__DETAIL_GC,
-                      .name = hitrace__text_of(pause_name(type)),
-                      .context = &no_context});
+  hitrace__record(
+      hitrace__self(),
+      &(struct hitrace__event){.type = HITRACE__EVENT_BEGIN,
+                               .flags = HITRACE_LEVEL_COMMERCIAL,
+                               .detail = HITRACE__DETAIL_GC,
+                               .name = hitrace__text_of(pause_name(type)),
+                               .context = &no_context});
 }
 
 static void end_pause(void *isolate, int type, int flags, void *data) {
   (void)isolate, (void)type, (void)flags;
   struct hitrace__vitals *vitals = data;
   if (vitals->gc_depth == 0 || --vitals->gc_depth != 0) return;
-  atomic_fetch_add_explicit(vitals->gc_total_ns,
-                            hitrace__os_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - vitals->gc_since_ns,
-                            memory_order_relaxed);
+  atomic_fetch_add_explicit(
+      vitals->gc_total_ns,
+      hitrace__os_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - vitals->gc_since_ns,
+      memory_order_relaxed);
   /* A recording that started meanwhile has no begin for this end. */
   if (vitals->gc_gate == 0) return;
   hitrace__record(hitrace__self(),
@@ -66,7 +67,8 @@ static void end_pause(void *isolate, int type, int flags, void *data) {
 
 void hitrace__vitals_start(struct hitrace__vitals *vitals) {
   if (!hitrace__runtime.has_gc) return;
-  hitrace__runtime.add_gc_prologue(vitals->isolate, begin_pause, vitals, PAUSES);
+  hitrace__runtime.add_gc_prologue(vitals->isolate, begin_pause, vitals,
+                                   PAUSES);
   hitrace__runtime.add_gc_epilogue(vitals->isolate, end_pause, vitals, PAUSES);
 }
 

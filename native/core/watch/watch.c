@@ -71,12 +71,14 @@ static void end_turn(struct hitrace__loop *loop, bool is_last) {
                        hitrace__loop_end_turn(loop, turn, now_ns, is_last);
   if (is_last) return;
   if (threshold_ns != 0) {
-    if (turn_ns >= BUSY_TURN_NS && has_run) record(HITRACE__EVENT_BUSY, turn_ns);
+    if (turn_ns >= BUSY_TURN_NS && has_run)
+      record(HITRACE__EVENT_BUSY, turn_ns);
     hitrace__vitals_end_turn(&loop->vitals, turn_ns, now_ns);
   }
   const bool is_first = loop->next_mapping_ns == 0;
-  if (is_first || (loop->places.waiting_size != 0 &&
-                   (loop->polls_behind != 0 || now_ns >= loop->next_mapping_ns))) {
+  if (is_first ||
+      (loop->places.waiting_size != 0 &&
+       (loop->polls_behind != 0 || now_ns >= loop->next_mapping_ns))) {
     loop->next_mapping_ns = now_ns + MAPPING_PERIOD_NS;
     loop->mapper->wake(loop->mapper);
   }
@@ -160,7 +162,8 @@ static struct hitrace__loop *create_loop(
   loop->sample_period_ns = takes_samples ? HITRACE__SAMPLE_PERIOD_NS : 0;
   loop->hold.tid = loop->time.tid;
   loop->hold.threshold_ns = threshold_ns;
-  loop->hold.period_ns = threshold_ns != 0 ? period_ns : HITRACE__SAMPLE_PERIOD_NS;
+  loop->hold.period_ns =
+      threshold_ns != 0 ? period_ns : HITRACE__SAMPLE_PERIOD_NS;
   loop->busy_since_ns = loop->first_turn = hitrace__os_boot_ns();
   loop->vitals = (struct hitrace__vitals){.isolate = loop->js.isolate,
                                           .worker = options->worker,

@@ -112,8 +112,8 @@ static void find_slices(struct hitrace__deaths *deaths,
   const struct hitrace__thread **thread =
       hitrace__map_get(&evidence->threads, culprit->tid, 0);
   if (thread != NULL) {
-    death->thread_name = hitrace__stacks_keep(
-        deaths->stacks, hitrace__text_of((*thread)->name));
+    death->thread_name =
+        hitrace__stacks_keep(deaths->stacks, hitrace__text_of((*thread)->name));
   }
 }
 
@@ -138,7 +138,8 @@ void hitrace__deaths_finish(struct hitrace__deaths *deaths,
       continue;
     }
     find_slices(deaths, evidence, &culprit, &death);
-    struct hitrace__death *kept = hitrace__array_push(&deaths->list, sizeof *kept);
+    struct hitrace__death *kept =
+        hitrace__array_push(&deaths->list, sizeof *kept);
     deaths->failed |= kept == NULL;
     if (kept != NULL) *kept = death;
   }
@@ -160,7 +161,7 @@ const struct hitrace__death *hitrace__death_by(
     return NULL;
   }
   const struct hitrace__unfinished open = hitrace__unfinished_of(slice);
-  const bool is_request = culprit.chain != 0 && (slice->begin.parent_id == 0 ||
-                                                 slice->remote_parent);
+  const bool is_request = culprit.chain != 0 &&
+                          (slice->begin.parent_id == 0 || slice->remote_parent);
   return is_request || closeness(&open, &culprit) != 0 ? &deaths->latest : NULL;
 }

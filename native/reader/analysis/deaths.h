@@ -2,47 +2,8 @@
 #ifndef HITRACE_READER_DEATHS_H
 #define HITRACE_READER_DEATHS_H
 
-#include "reader/model/stack.h"
+#include "reader/analysis/death/death.h"
 #include "reader/stream/reader.h"
-
-enum hitrace__death_reason {
-  HITRACE__DEATH_EXCEPTION,
-  HITRACE__DEATH_SIGNAL,
-  HITRACE__DEATH_OOM,
-  HITRACE__DEATH_EXIT,
-  HITRACE__DEATH_UNKNOWN,
-};
-
-/* "exception", "signal", "oom", "exit" or "unknown". */
-const char *hitrace__death_reason_name(enum hitrace__death_reason reason);
-
-/* A slice that was open at the death. Its `id` is 0 if there is none. */
-struct hitrace__last_slice {
-  uint64_t id;
-  struct hitrace__text name;
-  int64_t start_ns;
-};
-
-/* What is not known is 0, empty or NULL. Texts last as long as the stacks. */
-struct hitrace__death {
-  const struct hitrace__source *source;
-  enum hitrace__death_reason reason;
-  int64_t time_ns; /* if it vanished: that of its last event */
-  int signal;
-  int exit_code;
-  struct hitrace__text error; /* as in "TypeError: boom" */
-  /* The culprit: its thread and chain, that chain's outermost open slice, and
-   * the innermost one around the code that was running. */
-  uint32_t tid;
-  struct hitrace__text thread_name;
-  uint64_t chain;
-  struct hitrace__last_slice request, slice;
-  const struct hitrace__stack *stack;
-  /* Not 0 if the culprit is that of a stall that had gone on for this long. */
-  uint64_t stalled_ns;
-  /* Other chains that had a slice open in the process. */
-  uint64_t waiting;
-};
 
 struct hitrace__deaths {
   struct hitrace__stacks *stacks;
@@ -64,18 +25,10 @@ void hitrace__deaths_finish(struct hitrace__deaths *deaths,
                             const struct hitrace__reader *reader);
 
 /* For a NO_END event, in mid-read: the death that this slice's request caused,
- * or NULL. It lacks `request`, `slice` and `waiting`, and is good until the next
- * call. */
+ * or NULL. It lacks `request`, `slice` and `waiting`, and is good until the
+ * next call. */
 const struct hitrace__death *hitrace__death_by(
     struct hitrace__deaths *deaths, const struct hitrace__event *no_end);
-
-/* Writes what happened, as in "ran out of heap" or "died of SIGSEGV". That can
- * hold recorded text: escape it. */
-void hitrace__put_death(struct hitrace__output *out,
-                        const struct hitrace__death *death);
-/* Writes its members into an open JSON object. */
-void hitrace__json_death(struct hitrace__output *out,
-                         const struct hitrace__death *death);
 
 /* Notes what waitpid() said of `pid` in its latest file in `dir`. Call it from
  * the process that started `pid`. */

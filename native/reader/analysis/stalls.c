@@ -105,10 +105,9 @@ static struct hitrace__key group_key(const struct hitrace__stall *stall) {
   if (culprit == NULL) return (struct hitrace__key){0, 0};
   /* Nothing but their lines tells anonymous functions apart. */
   const bool is_named = culprit->function.data[0] != '(';
-  return (struct hitrace__key){
-      hitrace__text_hash(culprit->function),
-      hitrace__text_hash(culprit->place->file) +
-          (is_named ? 0 : culprit->place->line)};
+  return (struct hitrace__key){hitrace__text_hash(culprit->function),
+                               hitrace__text_hash(culprit->place->file) +
+                                   (is_named ? 0 : culprit->place->line)};
 }
 
 static int by_total(const void *left, const void *right) {

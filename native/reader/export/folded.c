@@ -35,7 +35,8 @@ static void take(void *state, const struct hitrace__event *event,
     return;
   }
   const struct hitrace__process *process = event->source->process;
-  const struct hitrace__stack *stack = hitrace__stack_of(&folded->stacks, event);
+  const struct hitrace__stack *stack =
+      hitrace__stack_of(&folded->stacks, event);
   struct tally *tally = hitrace__map_put(&folded->tallies, process->index,
                                          stack != NULL ? stack->number + 1 : 0);
   out->failed |= tally == NULL || folded->stacks.failed;

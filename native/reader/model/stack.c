@@ -93,8 +93,8 @@ static struct hitrace__place *find_place(
   struct hitrace__place *place =
       add_block(stacks, &stacks->places, key, sizeof *place);
   if (place == NULL) return NULL;
-  *place = (struct hitrace__place){keep_path(stacks, frame->script),
-                                   frame->at.line};
+  *place =
+      (struct hitrace__place){keep_path(stacks, frame->script), frame->at.line};
   return place;
 }
 
@@ -104,7 +104,8 @@ void hitrace__stacks_take(struct hitrace__stacks *stacks,
   struct hitrace__frame_walk walk = {.rest = event->fields};
   struct hitrace__js_frame generated;
   struct hitrace__js_frame original;
-  while (!hitrace__stacks_are_full(stacks) && hitrace__next_js_frame(&walk, &generated) &&
+  while (!hitrace__stacks_are_full(stacks) &&
+         hitrace__next_js_frame(&walk, &generated) &&
          hitrace__next_js_frame(&walk, &original)) {
     struct hitrace__place *place =
         find_place(stacks, event->source->process, &generated);
@@ -123,9 +124,11 @@ const struct hitrace__stack *hitrace__stack_make(
   for (size_t at = 0; at < count; at++) {
     const struct hitrace__key place = place_key(process, &frames[at]);
     key.a = hitrace__mix(key.a ^ place.a) + place.b;
-    key.b = hitrace__mix(key.b ^ key.a) + hitrace__text_hash(frames[at].function);
+    key.b =
+        hitrace__mix(key.b ^ key.a) + hitrace__text_hash(frames[at].function);
   }
-  struct hitrace__stack **known = hitrace__map_get(&stacks->known, key.a, key.b);
+  struct hitrace__stack **known =
+      hitrace__map_get(&stacks->known, key.a, key.b);
   if (known != NULL) return *known;
   if (hitrace__stacks_are_full(stacks)) return NULL;
 
@@ -159,7 +162,8 @@ static struct hitrace__text base_name(struct hitrace__text file) {
   const char *slash =
       file.size != 0 ? memrchr(file.data, '/', file.size) : NULL;
   if (slash == NULL) return file;
-  return hitrace__text_at(slash + 1, (size_t)(file.data + file.size - slash - 1));
+  return hitrace__text_at(slash + 1,
+                          (size_t)(file.data + file.size - slash - 1));
 }
 
 enum hitrace__origin hitrace__place_origin(const struct hitrace__place *place) {

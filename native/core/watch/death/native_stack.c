@@ -68,12 +68,14 @@ static bool add_module(struct walk *walk, const struct dl_phdr_info *module) {
   struct stat file;
   /* The program's link leads to its file even once another has the path. */
   if (id.size == 0 &&
-      stat(module->dlpi_name[0] == '\0' ? "/proc/self/exe" : path, &file) == 0) {
+      stat(module->dlpi_name[0] == '\0' ? "/proc/self/exe" : path, &file) ==
+          0) {
     stamp = hitrace__stamp_of(&file);
   }
   if (id.size == 0) id = hitrace__text_at((const char *)&stamp, sizeof stamp);
   walk->is_full |= walk->module_count == MAX_MODULES;
-  if (!add_field(walk, HITRACE__FIELD_MODULE, id, hitrace__text_at(path, size))) {
+  if (!add_field(walk, HITRACE__FIELD_MODULE, id,
+                 hitrace__text_at(path, size))) {
     return false;
   }
   walk->modules[walk->module_count++] = module->dlpi_phdr;

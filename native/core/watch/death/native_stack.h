@@ -9,8 +9,9 @@
 void hitrace__native_stack_prepare(void);
 
 /* Appends the frames from the one at `first` outward to the note's stack. Each
- * is whole when it is counted, so a fault on a corrupt stack leaves a good start.
- * `is_exact` says that `first` is an instruction, and not a return address. */
+ * is whole when it is counted, so a fault on a corrupt stack leaves a good
+ * start. `is_exact` says that `first` is an instruction, and not a return
+ * address. */
 void hitrace__native_stack_write(struct hitrace__death_note *note,
                                  uintptr_t first, bool is_exact);
 

@@ -93,7 +93,8 @@ static bool note_signal(int number, const siginfo_t *info, uintptr_t address) {
 static void withdraw_note(void) {
   struct hitrace__death_note *note = hitrace__note_claim();
   if (note == NULL) return;
-  if (note->cause == HITRACE__NOTED_SIGNAL) note->cause = HITRACE__NOTED_NOTHING;
+  if (note->cause == HITRACE__NOTED_SIGNAL)
+    note->cause = HITRACE__NOTED_NOTHING;
   hitrace__note_release();
 }
 
@@ -166,8 +167,9 @@ static void install(void) {
     /* Its mask and flags, as it is called from ours. */
     struct sigaction action = former[number];
     action.sa_sigaction = handle;
-    action.sa_flags = (int)((unsigned)action.sa_flags & ~(unsigned)SA_RESETHAND) |
-                      SA_SIGINFO | SA_ONSTACK;
+    action.sa_flags =
+        (int)((unsigned)action.sa_flags & ~(unsigned)SA_RESETHAND) |
+        SA_SIGINFO | SA_ONSTACK;
     sigaction(number, &action, NULL);
   }
 }

@@ -14,8 +14,8 @@ static struct hitrace__text part_of(struct hitrace__text whole, uint64_t offset,
              : hitrace__text_at(NULL, 0);
 }
 
-static bool copy_item(struct hitrace__text whole, uint64_t table, uint64_t index,
-                      void *item, size_t size) {
+static bool copy_item(struct hitrace__text whole, uint64_t table,
+                      uint64_t index, void *item, size_t size) {
   const struct hitrace__text part = part_of(whole, table + index * size, size);
   if (part.size != 0) memcpy(item, part.data, size);
   return part.size != 0;
@@ -53,9 +53,10 @@ struct hitrace__text hitrace__binary_open(const char *path,
   }
   const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (fd < 0) return none;
-  const void *bytes = fstat(fd, &file) == 0 ? mmap(NULL, (size_t)file.st_size,
-                                                   PROT_READ, MAP_PRIVATE, fd, 0)
-                                            : MAP_FAILED;
+  const void *bytes =
+      fstat(fd, &file) == 0
+          ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
+          : MAP_FAILED;
   close(fd);
   if (bytes == MAP_FAILED) return none;
   const struct hitrace__text binary =
@@ -95,8 +96,9 @@ struct hitrace__text hitrace__binary_symbol(struct hitrace__text binary,
     if (copy_item(binary, head.e_shoff, at, &table, sizeof table) &&
         (table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM) &&
         copy_item(binary, head.e_shoff, table.sh_link, &names, sizeof names)) {
-      name = symbol_in(part_of(binary, table.sh_offset, table.sh_size),
-                       part_of(binary, names.sh_offset, names.sh_size), address);
+      name =
+          symbol_in(part_of(binary, table.sh_offset, table.sh_size),
+                    part_of(binary, names.sh_offset, names.sh_size), address);
     }
   }
   return name;

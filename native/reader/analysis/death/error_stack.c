@@ -40,7 +40,8 @@ static bool read_frame(struct hitrace__text line,
   }
   frame->at.column = take_number(&frame->script);
   frame->at.line = take_number(&frame->script);
-  if (frame->at.line == 0) frame->at = (struct hitrace__frame_place){frame->at.column, 0};
+  if (frame->at.line == 0)
+    frame->at = (struct hitrace__frame_place){frame->at.column, 0};
   return true;
 }
 

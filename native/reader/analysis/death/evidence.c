@@ -91,13 +91,14 @@ static void take_failure(struct hitrace__evidence *evidence,
 
 struct hitrace__unfinished hitrace__unfinished_of(
     const struct hitrace__slice *slice) {
-  return (struct hitrace__unfinished){.slice = last_slice_of(slice, slice->name),
-                                      .chain = slice->begin.id.chain,
-                                      .span = slice->begin.id.span,
-                                      .tid = slice->begin.thread->tid,
-                                      .depth = slice->depth,
-                                      .is_async = slice->async,
-                                      .owns_span = slice->begin.owns_span};
+  return (struct hitrace__unfinished){
+      .slice = last_slice_of(slice, slice->name),
+      .chain = slice->begin.id.chain,
+      .span = slice->begin.id.span,
+      .tid = slice->begin.thread->tid,
+      .depth = slice->depth,
+      .is_async = slice->async,
+      .owns_span = slice->begin.owns_span};
 }
 
 static bool take_unfinished(struct hitrace__evidence *evidence,

@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_EVIDENCE_H
 #define HITRACE_READER_EVIDENCE_H
 
-#include "reader/analysis/deaths.h"
+#include "reader/analysis/death/death.h"
 
 /* What some thread was doing. All zero if there was no such event. */
 struct hitrace__witness {

@@ -86,13 +86,15 @@ static struct hitrace__text keep_line(struct naming *naming, char *line) {
 static void take_answer(struct naming *naming, struct address *address,
                         size_t depth, char *function, char *place) {
   char *const colon = strrchr(place, ':');
-  const uint32_t line = colon != NULL ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+  const uint32_t line =
+      colon != NULL ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
   if (depth >= MAX_INLINED || function[0] == '?' ||
       (line == 0 && (!address->has_symbol || depth != 0))) {
     return;
   }
   const struct hitrace__text binary = naming->modules[address->module].path;
-  struct hitrace__js_frame frame = {keep_line(naming, function), binary, {0, 0}};
+  struct hitrace__js_frame frame = {
+      keep_line(naming, function), binary, {0, 0}};
   /* The system's own sources would pass for the program's. */
   if (line != 0 && hitrace__place_origin(&(struct hitrace__place){binary, 0}) !=
                        HITRACE__ORIGIN_RUNTIME) {
@@ -145,7 +147,8 @@ static void name_module(struct naming *naming, size_t module) {
         hitrace__binary_symbol(binary, address->value);
     address->has_symbol = symbol.size != 0;
     if (address->has_symbol) {
-      address->frames[0].function = hitrace__stacks_keep(naming->stacks, symbol);
+      address->frames[0].function =
+          hitrace__stacks_keep(naming->stacks, symbol);
     }
     arguments[FIXED + count] = address->text;
     asked[count++] = address;

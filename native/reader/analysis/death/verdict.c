@@ -22,8 +22,9 @@ static bool is_just_before(const struct hitrace__witness *witness,
 }
 
 static bool is_programs(const struct hitrace__stack *stack) {
-  return stack != NULL && hitrace__place_origin(hitrace__culprit(stack)->place) !=
-                              HITRACE__ORIGIN_RUNTIME;
+  return stack != NULL &&
+         hitrace__place_origin(hitrace__culprit(stack)->place) !=
+             HITRACE__ORIGIN_RUNTIME;
 }
 
 static const struct hitrace__stack *native_stack(const struct trial *trial) {
@@ -55,9 +56,9 @@ static void blame_thrower(const struct trial *trial) {
   const struct hitrace__witness *in_worker = &trial->evidence->in_worker;
   if (!is_just_before(uncaught, trial->culprit)) return;
   /* Node throws a worker's error again on the main thread. */
-  const bool is_workers = in_worker->tid != 0 &&
-                          in_worker->stack == uncaught->stack &&
-                          hitrace__text_equal(in_worker->error, uncaught->error);
+  const bool is_workers =
+      in_worker->tid != 0 && in_worker->stack == uncaught->stack &&
+      hitrace__text_equal(in_worker->error, uncaught->error);
   *trial->culprit = is_workers ? *in_worker : *uncaught;
 }
 
@@ -159,8 +160,10 @@ bool hitrace__judge(struct hitrace__evidence *evidence,
       source->state == HITRACE__SOURCE_SNAPSHOT || status == 0) {
     return false;
   }
-  *death = (struct hitrace__death){.source = source, .time_ns = source->ended_ns};
-  if (note->waited != 0 && WIFSIGNALED(status)) death->signal = WTERMSIG(status);
+  *death =
+      (struct hitrace__death){.source = source, .time_ns = source->ended_ns};
+  if (note->waited != 0 && WIFSIGNALED(status))
+    death->signal = WTERMSIG(status);
   if (note->waited != 0 && WIFEXITED(status)) {
     death->exit_code = WEXITSTATUS(status);
   }

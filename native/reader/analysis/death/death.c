@@ -1,7 +1,7 @@
-/* A death in words and in JSON. */
+#include "reader/analysis/death/death.h"
+
 #include <signal.h>
 
-#include "reader/analysis/deaths.h"
 #include "reader/model/json.h"
 
 enum { CHAIN_DIGITS = 15 };
@@ -55,15 +55,17 @@ void hitrace__put_death(struct hitrace__output *out,
 void hitrace__json_death(struct hitrace__output *out,
                          const struct hitrace__death *death) {
   hitrace__json_process(out, death->source->process);
-  hitrace__json_name(out, "reason",
-                     hitrace__text_of(hitrace__death_reason_name(death->reason)));
+  hitrace__json_name(
+      out, "reason",
+      hitrace__text_of(hitrace__death_reason_name(death->reason)));
   if (death->signal != 0) {
     hitrace__json_key(out, "signal");
     hitrace__put_char(out, '"');
     put_signal(out, death->signal);
     hitrace__put_char(out, '"');
   }
-  if (death->exit_code != 0) hitrace__json_int(out, "exitCode", death->exit_code);
+  if (death->exit_code != 0)
+    hitrace__json_int(out, "exitCode", death->exit_code);
   hitrace__json_text(out, "error", death->error);
   if (death->tid != 0) hitrace__json_count(out, "tid", death->tid);
   hitrace__json_text(out, "thread", death->thread_name);
