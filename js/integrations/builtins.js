@@ -37,14 +37,20 @@ function watchList() {
 let canWait;
 
 /**
- * Runs `task` once the module is loaded, or now on a Node where we cannot tell.
+ * Runs `task` once the module is loaded, or now on a Node where we cannot tell. The load can be
+ * inside one of Node's lazy getters, and V8 aborts if `task` reads that property again.
  *
  * @param {string} name Without `node:`.
  * @param {() => void} task
  */
 function whenLoaded(name, task) {
   const entry = entryOf(name);
-  if (!(canWait ??= watchList()) || loadList.includes(entry)) return task();
+  if (!(canWait ??= watchList()) || loadList.includes(entry)) {
+    task();
+    // Somebody may have imported it already.
+    require('node:module').syncBuiltinESMExports();
+    return;
+  }
   const safely = () => {
     try {
       task();

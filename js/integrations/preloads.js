@@ -86,7 +86,6 @@ function pinForWorkers(startDir) {
   });
   Reflect.set(threads.Worker.prototype, 'constructor', Worker);
   Reflect.set(threads, 'Worker', Worker);
-  require('node:module').syncBuiltinESMExports();
 }
 
 function pinPreloads() {

@@ -29,8 +29,8 @@ function loadWithGlobalChannels() {
 
 function install() {
   if (!isSwitchedOn('HITRACE_WORKERS')) return;
-  if (!isMainThread) return traceThreads();
-  loadWithGlobalChannels();
+  if (isMainThread) loadWithGlobalChannels();
+  else require('node:worker_threads');
   whenLoaded('worker_threads', traceThreads);
 }
 

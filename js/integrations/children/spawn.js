@@ -3,7 +3,6 @@
 // A slice for each child's life, and its TRACEPARENT. Only the program's name is recorded.
 
 const childProcess = require('node:child_process');
-const { syncBuiltinESMExports } = require('node:module');
 const { basename } = require('node:path');
 const { getSystemErrorName } = require('node:util');
 const { capture } = require('../../context/current');
@@ -131,7 +130,6 @@ function traceSpawns(inherited) {
   traceSyncForm('spawnSync');
   traceSyncForm('execFileSync');
   traceSyncForm('execSync');
-  syncBuiltinESMExports();
 }
 
 module.exports = { traceSpawns };

@@ -52,8 +52,9 @@ class Exchange extends Incoming {
     if (this.isClosed || this.hasClientLeft) return;
     const { request, response, socket } = this;
     const status = this.noteAnswer();
-    const hasClientLeft = !response.errored && (socket.readableEnded || socket.errored?.syscall);
-    if (!hasClientLeft) this.close(status, ABORTED);
+    // An error that the app gave to `destroy` can be a system call's too.
+    const wasReset = socket.errored?.syscall && socket.errored !== response.errored;
+    if (!socket.readableEnded && !wasReset) this.close(status, ABORTED);
     else if (status === undefined && request.complete) this.awaitHandler(response);
     else this.cancel(status);
   }

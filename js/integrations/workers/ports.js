@@ -2,7 +2,6 @@
 
 // Counts the messages on each port, and leaves and takes their notes.
 
-const { syncBuiltinESMExports } = require('node:module');
 const threads = require('node:worker_threads');
 const { addon } = require('../../core/binding');
 const { NONE } = require('../../context/context');
@@ -164,7 +163,6 @@ function tracePorts() {
   replace(prototype, 'postMessage', wrapPost);
   replace(threads, 'receiveMessageOnPort', wrapPoll);
   traceNewChannels();
-  syncBuiltinESMExports();
 }
 
 module.exports = { tracePorts };

@@ -68,3 +68,12 @@ test('children are traced however the app loads their module', async () => {
     assert.ok(events.some(({ name }) => name === 'spawn sh'));
   }
 });
+
+test("each of Node's modules can be the app's first import", async () => {
+  const names = ['util', 'cluster', 'test', 'worker_threads', 'child_process', 'inspector', 'v8'];
+  for (const name of names) {
+    const main = script(`import 'node:${name}'; console.log('ran');`, '.mjs');
+    const { stdout, stderr } = await succeeds(node(['--import', 'hitrace/register', main]));
+    assert.deepEqual([stdout, stderr], ['ran\n', ''], name);
+  }
+});
