@@ -4,15 +4,17 @@
  *   chunk   | chunk header | record | record | ... | unpublished |
  *   record  | type | flags | size | body ...        (4-byte aligned)
  *
- * Numbers are little-endian. Times are nanoseconds of CLOCK_BOOTTIME. A chunk
- * can be read alone: it defines every name and id that its events use, and its
- * events are in time order. A reader skips record types, field tags and flag
- * bits that it does not know, so adding one needs no new version.
+ * Numbers are little-endian. Times are nanoseconds of the host's
+ * CLOCK_BOOTTIME. A chunk can be read alone: it defines every name and id that
+ * its events use, and its events are in time order. A reader skips record
+ * types, field tags and flag bits that it does not know, so adding one needs no
+ * new version.
  */
 #ifndef HITRACE_CORE_FORMAT_H
 #define HITRACE_CORE_FORMAT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,6 +30,7 @@ enum {
   HITRACE__MAX_CHUNK_SIZE = 64 * 1024,
   HITRACE__RECORD_ALIGNMENT = 4,
   HITRACE__SHORT_EVENT_SIZE = 16,
+  HITRACE__LOST_END_WORDS = 64,
 };
 
 enum hitrace__file_mode { HITRACE__FILE_FULL, HITRACE__FILE_RING };
@@ -43,8 +46,23 @@ enum hitrace__file_state {
   HITRACE__FILE_SNAPSHOT,
 };
 
+enum hitrace__file_flag {
+  /* The writer keeps open slices (kept.h) and notes lost ends (lost_ends.h). */
+  HITRACE__KEEPS_ENDS = 1,
+  /* Made in the child of a fork before it had an event, which may never come.
+   */
+  HITRACE__MADE_AT_FORK = 2,
+};
+
+/* What a chunk's `follows_drop` says. */
+enum hitrace__drop {
+  HITRACE__DROPPED_NOTHING,
+  HITRACE__DROPPED_SYNC, /* perhaps a BEGIN or an END */
+  HITRACE__DROPPED_OTHER,
+};
+
 /* Plain fields are written once, before the file gets its name. Atomic ones
- * belong to the recorder's lock, except `dropped`. Strings end in NUL. */
+ * belong to the recorder's lock, except those of losses. Strings end in NUL. */
 struct hitrace__file_header {
   char magic[8];
   uint32_t version;
@@ -71,7 +89,13 @@ struct hitrace__file_header {
   _Atomic uint64_t overwritten_ns;
   /* Chunks that have been used. The file can hold zeroed ones after them. */
   _Atomic uint32_t chunk_count;
-  uint32_t reserved[5];
+  uint32_t flags;
+  /* Goes up before kept events leave a shelf. */
+  _Atomic uint32_t shelves_cleared;
+  /* Forks since the process last showed that it was carrying on. */
+  _Atomic uint32_t idle_forks;
+  /* No event that was dropped, and no end that was not kept, is later. */
+  _Atomic uint64_t lost_ns;
   char boot_id[48];
   char host[80];
   char process[32];
@@ -81,6 +105,7 @@ struct hitrace__file_header {
   char resource_attributes[2048]; /* OTEL_RESOURCE_ATTRIBUTES */
   /* What carries the id through JS: "v8" or "hooks". Can be set late. */
   char context[16];
+  _Atomic uint32_t lost_ends[HITRACE__LOST_END_WORDS];
 };
 
 /* A writer is a series of chunks that one thread at a time appends to. When a
@@ -100,7 +125,7 @@ struct hitrace__chunk_header {
   /* Counts this writer's chunks from 0, so a gap shows a lost one. */
   uint32_t ordinal;
   uint32_t tid;
-  /* Not 0 if this writer dropped events since its previous chunk. */
+  /* What this writer dropped since its previous chunk: a hitrace__drop. */
   uint32_t follows_drop;
   char thread_name[16];
 };
@@ -112,6 +137,7 @@ enum hitrace__record_type {
   HITRACE__RECORD_NAME = 3,
   HITRACE__RECORD_CONTEXT = 4,
   HITRACE__RECORD_SPAN = 5,
+  /* 6 and 7 are in kept.h. */
 
   /* Every type from here on is an event, and starts as an event record. */
   HITRACE__FIRST_EVENT = 16,
@@ -268,6 +294,17 @@ _Static_assert(sizeof(struct hitrace__chunk_header) == 64, "layout");
 _Static_assert(sizeof(struct hitrace__context_record) == 32, "layout");
 _Static_assert(sizeof(struct hitrace__event_record) == 20, "layout");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "byte order");
+
+static inline bool hitrace__is_unused(
+    const struct hitrace__file_header *header) {
+  return (header->flags & HITRACE__MADE_AT_FORK) && header->chunk_count == 0;
+}
+
+/* daemon() forks once and leaves by _exit(), which runs no code of ours. */
+static inline bool hitrace__may_have_daemonised(
+    const struct hitrace__file_header *header) {
+  return header->idle_forks == 1;
+}
 
 static inline size_t hitrace__padded(size_t size) {
   return (size + HITRACE__RECORD_ALIGNMENT - 1) &

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "core/base/variables.h"
+#include "core/base/warn.h"
 #include "core/capture/capture.h"
 #include "core/capture/listeners.h"
 #include "core/capture/recorder.h"
@@ -10,8 +11,9 @@
 #include "core/os/os.h"
 #include "core/record/growth.h"
 #include "core/trace/remote.h"
+#include "core/watch/death/death.h"
 
-/* Locks are taken in the order that the rest of the core takes them. */
+/* Locks are taken in the order of docs/internals/reliability.md. */
 static void before_fork(void) {
   hitrace__capture_before_fork();
   hitrace__recorder_before_fork();
@@ -33,16 +35,22 @@ static void after_fork_in_child(void) {
   hitrace__listeners_after_fork(true);
   hitrace__recorder_after_fork(true);
   hitrace__capture_after_fork(true);
+  hitrace__recorder_start_child();
 }
 
 /* Early, so that a program's own constructors can trace. */
 __attribute__((constructor(101))) static void start_core(void) {
   const int saved_errno = errno;
   hitrace__ids_reseed();
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) !=
+      0) {
+    hitrace__warn(
+        "there is no memory to follow forks, so do not trace in a child");
+  }
   hitrace__check_variable_names();
   hitrace__capture_startup();
   hitrace__recorder_startup();
+  hitrace__deaths_startup();
   hitrace__inherit_chain();
   errno = saved_errno;
 }

@@ -9,15 +9,18 @@ const { parseArgs } = require('node:util');
 const { runScript } = require('../../js/install/build');
 const { attempt } = require('../setup/shell');
 
+const OPEN_SLICES = 'test/native/core/ring/open_slices_test.c';
 const cTests = (...names) => names.map((name) => `test/native/core/record/${name}_test.c`);
 
 /** Each part's arguments for test/run.js. */
 const PARTS = {
   core: cTests('kill', 'wrap', 'race', 'starve', 'no_memory'),
+  rings: [OPEN_SLICES, 'test/js/api/rings.test.js'],
   asan: [...cTests('race'), '--sanitize', 'address,undefined'],
   tsan: [...cTests('race'), '--sanitize', 'thread'],
   workers: ['test/js/integrations/workers/worker-race.test.js'],
   requests: ['test/js/integrations/endurance.test.js'],
+  contexts: ['test/js/context/mechanisms.test.js'],
   ids: ['test/js/context/random-programs.test.js'],
 };
 const USAGE = `Usage: node test/faults/run.js [--seed NUMBER] [PART...]

@@ -2,6 +2,8 @@
  * every variable. */
 #include <stdio.h>
 
+#include "common/paths.h"
+#include "common/values.h"
 #include "core/capture/settings.h"
 #include "support/fuzz.h"
 #include "support/syntax.h"
@@ -36,6 +38,14 @@ void fuzz(struct input input) {
   if (is_utf8(text_of(value))) {
     CHECK(is_utf8(text_of(settings.file.service)));
     CHECK(is_utf8(text_of(settings.file.resource_attributes)));
+  }
+  char path[PATH_MAX];
+  CHECK(hitrace__parse_path(value, path) != 0 || path[0] == '/');
+  uint64_t ns = 0;
+  hitrace__parse_duration(hitrace__text_of(value), 1, &ns);
+  struct hitrace__text rest = hitrace__list_of(hitrace__text_of(value));
+  for (struct hitrace__text item; hitrace__next_item(&rest, &item);) {
+    CHECK(item.data >= value && item.data + item.size <= value + strlen(value));
   }
   free(value);
 }

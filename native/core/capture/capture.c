@@ -119,6 +119,7 @@ static void *watch(void *unused) {
      * knowing its value while the file cannot be opened. */
     if (error != 0 && error != -ETIMEDOUT) usleep(CAPTURE_POLL_MS * 1000);
     hitrace__lock(&lock);
+    if (error == -ETIMEDOUT) hitrace__recorder_carry_on();
     /* An idle process opens nothing, which could take a number from a program
      * that is moving its own descriptors. */
     if (error != -ETIMEDOUT || is_capturing ||

@@ -9,6 +9,7 @@
 #include "core/base/variables.h"
 #include "core/base/warn.h"
 #include "core/capture/listeners.h"
+#include "core/capture/reach.h"
 #include "core/os/os.h"
 #include "core/record/recording.h"
 #include "core/record/retention.h"
@@ -25,8 +26,11 @@ static struct wish own;
 static struct wish capture;
 /* Until it does, the gate stays open, so that the first marker finds out. */
 static bool knows_of_capture;
-/* The file of the chosen wish. The child of a fork makes it only at its first
- * event, as most children just call exec. */
+static bool has_forked_as_root;
+static bool can_child_record = true;
+/* Node forks only to call exec. */
+static _Atomic bool is_interpreter;
+/* The file of the chosen wish. The child of a fork can have none yet. */
 static struct hitrace__recording *active;
 static struct hitrace__file_header *_Atomic active_header;
 static char script[sizeof active_header->script];
@@ -73,41 +77,54 @@ static void lend_to_capture(void) {
   }
 }
 
+/* A live process comes before the rings of dead ones. */
+static bool has_made_room(const struct wish *wish, int error) {
+  return (error == -ENOSPC || error == -EDQUOT) && wish->settings.prunes &&
+         hitrace__remove_a_ring(wish->settings.file.dir);
+}
+
 static int open_wish(struct wish *wish) {
+  struct hitrace__settings *settings = &wish->settings;
   struct hitrace__recording *recording = NULL;
-  wish->settings.file.script = script;
-  const int error = hitrace__recording_open(&wish->settings.file, &recording);
+  settings->file.script = script;
+  int error = 0;
+  do {
+    error = hitrace__recording_open(&settings->file, &recording);
+  } while (has_made_room(wish, error));
   wish->is_wanted = error == 0;
   if (error != 0) return error;
   close_active(HITRACE__FILE_STOPPED, 0);
   set_active(recording);
   memcpy(active->file.header->context, context, sizeof context);
   lend_to_capture();
-  if (wish->settings.prunes) hitrace__prune_rings(wish->settings.file.dir);
+  if (settings->prunes) {
+    hitrace__prune_rings(settings->file.dir, hitrace__budget_of(settings));
+  } else if (settings->file.is_made_at_fork) {
+    hitrace__prune_unused(settings->file.dir);
+  }
   return 0;
-}
-
-static void warn_cannot_start(const char *dir, int error) {
-  hitrace__warn("cannot record into %s: %s; the program goes on unrecorded",
-                dir, strerror(-error));
 }
 
 static void open_chosen(void) {
   for (struct wish *wish; active == NULL && (wish = chosen()) != NULL;) {
     const int error = open_wish(wish);
-    if (error != 0) warn_cannot_start(wish->settings.file.dir, error);
+    if (error != 0) hitrace__warn_cannot_record(wish->settings.file.dir, error);
   }
   announce();
 }
 
 static void fail(int error) {
-  hitrace__warn("stopped recording into %s: %s; the program goes on",
-                active->file.path,
-                error == -ENOENT  ? "the file was removed"
-                : error == -EBADF ? "the program closed its descriptor"
-                                  : strerror(-error));
-  chosen()->is_wanted = false;
-  close_active(HITRACE__FILE_FAILED, error);
+  /* The program closed our descriptor, and may no longer open the file. It can
+   * still be able to make a new one. */
+  if (error == -EBADF) {
+    close_active(HITRACE__FILE_STOPPED, 0);
+  } else {
+    hitrace__warn("stopped recording into %s: %s; the program goes on",
+                  active->file.path,
+                  error == -ENOENT ? "the file was removed" : strerror(-error));
+    chosen()->is_wanted = false;
+    close_active(HITRACE__FILE_FAILED, error);
+  }
   open_chosen();
 }
 
@@ -162,11 +179,12 @@ void hitrace__recorder_set_capture(const struct hitrace__settings *settings) {
 }
 
 void hitrace__recorder_startup(void) {
+  hitrace__reach_startup();
   char dir[PATH_MAX];
   if (!hitrace__path_setting("HITRACE_DIR", dir)) return;
   hitrace__lock(&lock);
   const int error = hitrace__settings_from_environment(&own.settings, dir);
-  if (error != 0) warn_cannot_start(dir, error);
+  if (error != 0) hitrace__warn_cannot_record(dir, error);
   own.is_wanted = error == 0;
   open_chosen();
   hitrace__unlock(&lock);
@@ -181,6 +199,7 @@ void hitrace__recorder_exit(void) {
   if (active != NULL) {
     hitrace__file_finish(&active->file, HITRACE__FILE_EXITED, 0);
   }
+  if (has_forked_as_root) hitrace__prune_unused(own.settings.file.dir);
   pthread_mutex_unlock(&lock.mutex);
 }
 
@@ -194,6 +213,7 @@ static void describe(char *kept, size_t size, size_t offset, const char *text) {
 }
 
 void hitrace__recorder_set_script(const char *name) {
+  is_interpreter = true;
   describe(script, sizeof script, offsetof(struct hitrace__file_header, script),
            name);
 }
@@ -201,6 +221,17 @@ void hitrace__recorder_set_script(const char *name) {
 void hitrace__recorder_set_context(const char *name) {
   describe(context, sizeof context,
            offsetof(struct hitrace__file_header, context), name);
+}
+
+static void carry_on(void) {
+  if (active != NULL && active->file.header->idle_forks != 0)
+    active->file.header->idle_forks = 0;
+}
+
+void hitrace__recorder_carry_on(void) {
+  hitrace__lock(&lock);
+  carry_on();
+  hitrace__unlock(&lock);
 }
 
 static void leave(struct hitrace__thread *self) {
@@ -223,6 +254,7 @@ struct hitrace__writer *hitrace__recorder_join(struct hitrace__thread *self) {
     if (self->writer == NULL) fail(-ENOMEM);
   }
   if (self->writer != NULL) {
+    carry_on();
     self->writer->gate = hitrace__gate();
     self->writer->min_level = chosen()->settings.min_level;
     self->shared.state |= HITRACE__UNRECORDED;
@@ -237,32 +269,65 @@ bool hitrace__recorder_next_chunk(struct hitrace__writer *writer,
     writer->capacity = 0;
     return false;
   }
+  /* Before the lock, unless the chunk is being taken from this writer. */
+  const struct hitrace__file *file = &writer->recording->file;
+  const bool searches = file->ring != NULL && writer->capacity != 0;
+  struct hitrace__loose_ends ends = {0};
+  if (searches)
+    ends = hitrace__find_loose_ends((void *)writer->chunk, file->chunk_size);
+
   hitrace__lock(&lock);
-  const int error = hitrace__recording_renew_chunk(writer, now_ns);
+  int error =
+      hitrace__recording_renew_chunk(writer, searches ? &ends : NULL, now_ns);
+  while (error != 0 && has_made_room(chosen(), error)) {
+    error = hitrace__recording_renew_chunk(writer, NULL, now_ns);
+  }
   if (error != 0) fail(error);
+  const bool has_chunk = writer->held != NULL;
   hitrace__unlock(&lock);
-  return writer->capacity != 0;
+  return has_chunk;
 }
 
-void hitrace__recorder_count_drop(struct hitrace__writer *writer) {
-  writer->has_dropped = true;
-  atomic_fetch_add_explicit(&writer->recording->file.header->dropped, 1,
-                            memory_order_relaxed);
+void hitrace__recorder_before_fork(void) {
+  hitrace__lock(&lock);
+  if (is_interpreter) return;
+  if (active != NULL) active->file.header->idle_forks++;
+  /* So that the next marker shows that this process has carried on. */
+  if (active != NULL) hitrace__gate_open();
+  can_child_record =
+      !own.is_wanted || hitrace__check_reach(own.settings.file.dir);
+  has_forked_as_root |= own.is_wanted && geteuid() == 0;
 }
 
-void hitrace__recorder_before_fork(void) { hitrace__lock(&lock); }
+/* The file is the parent's, and only this thread came along. */
+static void leave_parents_file(void) {
+  struct hitrace__recording *recording = active;
+  struct hitrace__thread *self = hitrace__self();
+  const bool has_writer =
+      self->writer != NULL && self->writer->recording == recording;
+  set_active(NULL);
+  recording->users = 1 + has_writer;
+  if (hitrace__recording_close(recording) != 0 && has_writer) leave(self);
+}
 
 void hitrace__recorder_after_fork(bool in_child) {
-  if (in_child && active != NULL) {
-    /* The file is the parent's, and only this thread came along. */
-    const struct hitrace__writer *writer = hitrace__self()->writer;
-    active->users = writer != NULL && writer->recording == active ? 2 : 1;
-    hitrace__recording_close(active);
-    set_active(NULL);
-  }
   if (in_child) {
-    knows_of_capture = false;
+    if (active != NULL) leave_parents_file();
+    has_forked_as_root = knows_of_capture = false;
+    own.is_wanted &= can_child_record;
     hitrace__gate_open();
+  }
+  hitrace__unlock(&lock);
+}
+
+void hitrace__recorder_start_child(void) {
+  hitrace__lock(&lock);
+  if (own.is_wanted && !is_interpreter && geteuid() == 0) {
+    own.settings.file.is_made_at_fork = true;
+    /* A failure is met again, and told, if the child has an event. */
+    open_wish(&own);
+    own.is_wanted = true;
+    own.settings.file.is_made_at_fork = false;
   }
   hitrace__unlock(&lock);
 }

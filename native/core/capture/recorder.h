@@ -13,6 +13,13 @@ void hitrace__recorder_exit(void);
 
 void hitrace__recorder_before_fork(void);
 void hitrace__recorder_after_fork(bool in_child);
+/* A child makes its file at its first event, as most just call exec. But root's
+ * child may be about to change its user or its root, so it does so here. */
+void hitrace__recorder_start_child(void);
+
+/* Notes that the process has outlived its forks, so it is no daemon's parent.
+ */
+void hitrace__recorder_carry_on(void);
 
 /* Gives the present live capture, or NULL for none. */
 void hitrace__recorder_set_capture(const struct hitrace__settings *settings);
@@ -34,6 +41,5 @@ void hitrace__recorder_leave(struct hitrace__thread *self);
 /* Swaps the writer's chunk for an empty one whose times count from `now_ns`. */
 bool hitrace__recorder_next_chunk(struct hitrace__writer *writer,
                                   uint64_t now_ns);
-void hitrace__recorder_count_drop(struct hitrace__writer *writer);
 
 #endif

@@ -11,10 +11,23 @@ enum {
   MAX_SIZE_KB = 64 * 1024 * 1024,
   FULL_SIZE_KB = 1024 * 1024,
   RING_SIZE_KB = 16 * 1024,
+  DEAD_RINGS_KB = 256 * 1024,
+  MAX_DIR_SIZE_KB = 1024 * 1024 * 1024,
 };
 
 bool hitrace__is_allowed_size(uint64_t size_kb) {
   return size_kb >= MIN_SIZE_KB && size_kb <= MAX_SIZE_KB;
+}
+
+struct hitrace__budget hitrace__budget_of(
+    const struct hitrace__settings *settings) {
+  if (settings->dir_size != 0)
+    return (struct hitrace__budget){settings->dir_size, UINT64_MAX};
+  /* However large a ring is, the last two crashes fit. */
+  const uint64_t usual = (uint64_t)DEAD_RINGS_KB * 1024;
+  const uint64_t two_rings = 2 * settings->file.size;
+  return (struct hitrace__budget){UINT64_MAX,
+                                  two_rings > usual ? two_rings : usual};
 }
 
 static HiTrace_Output_Level level_setting(void) {
@@ -51,6 +64,8 @@ int hitrace__settings_from(struct hitrace__settings *settings, const char *dir,
   settings->file.size = (uint64_t)size_kb * 1024;
   settings->min_level = level_setting();
   settings->prunes = mode == HITRACE_MODE_RING;
+  settings->dir_size = hitrace__size_setting("HITRACE_DIR_SIZE_KB", MIN_SIZE_KB,
+                                             MAX_DIR_SIZE_KB, 0);
   hitrace__settings_describe_service(settings);
   return hitrace__absolute_path(dir, settings->file.dir);
 }

@@ -5,6 +5,7 @@
 #include "core/event/join.h"
 #include "core/os/os.h"
 #include "core/record/context_record.h"
+#include "core/record/recording.h"
 
 enum {
   HEAD_SIZE = sizeof(struct hitrace__record_head),
@@ -134,10 +135,14 @@ uint16_t hitrace__record(struct hitrace__thread *self,
       event->field_count != 0 ? put_fields(event, NULL, &flags) : 0;
   if (!hitrace__writer_fits(writer, FIXED_SIZE + name.size + fields_size) &&
       !hitrace__recorder_next_chunk(writer, now_ns)) {
-    hitrace__recorder_count_drop(writer);
+    /* A file that failed can have been followed by another. */
+    if (writer->gate != hitrace__gate() && hitrace__gate() != 0)
+      return hitrace__record(self, event);
+    hitrace__count_drop(writer, event->type, event->value, now_ns);
     return 0;
   }
 
+  hitrace__check_thread_name(writer, now_ns);
   if (now_ns - writer->base_ns > UINT32_MAX) put_time(writer, now_ns);
   hitrace__put_context(self, writer, context);
   const uint16_t name_offset = find_name(writer, name, event->numbered_name);

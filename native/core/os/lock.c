@@ -55,6 +55,8 @@ void hitrace__os_say(const char *line, size_t size) {
 
 void hitrace__os_say_last(void) { say_unsaid(LAST_WAIT_MS); }
 
+void hitrace__os_stay_silent(void) { locks_held++; }
+
 void hitrace__os_forget_unsaid(void) {
   for (size_t at = 0; at < MAX_UNSAID; at++) {
     /* A store to each would copy pages that the parent never touched. */

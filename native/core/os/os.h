@@ -10,7 +10,9 @@
 
 enum { HITRACE__THREAD_NAME_SIZE = 16 };
 
+/* The host's boot time, once the time namespace has been looked up. */
 uint64_t hitrace__os_boot_ns(void);
+void hitrace__os_find_time_namespace(void);
 /* Unix time minus boot time. */
 int64_t hitrace__os_wall_offset_ns(void);
 /* Whether the kernel keeps time by the counter that hitrace__ticks() reads. */
@@ -31,6 +33,13 @@ int hitrace__os_start_thread(void *(*run)(void *), const char *name);
 /* Stops the calling thread from taking the CPU off another when it wakes. */
 void hitrace__os_never_preempt(void);
 
+/* Opens a file with O_CLOEXEC and mode 600, never in the place of a closed
+ * stdin, stdout or stderr, where it would get the program's text. */
+int hitrace__os_open(const char *path, int flags);
+/* Gives the calling thread descriptors of its own, with only `fd` among them,
+ * so that the program can neither close nor reuse it. Needs Linux 5.9. */
+void hitrace__os_keep_only(int fd);
+
 /* Sleeps while a word, which can be in a shared mapping, is `expected`, for up
  * to the timeout. Fails with -ETIMEDOUT, or -EFAULT if the word is past the end
  * of its file. */
@@ -49,7 +58,7 @@ int hitrace__os_prefault(void *start, size_t size);
 void hitrace__os_evict(void *start, size_t size);
 /* Swaps a file mapping for blank memory, so that the file is let go while other
  * threads may still be storing to it. */
-void hitrace__os_blank(void *start, size_t size);
+int hitrace__os_blank(void *start, size_t size);
 
 /* A mutex whose holder cannot be cancelled, and gets its errno back. */
 struct hitrace__lock {
@@ -68,6 +77,8 @@ void hitrace__unlock(struct hitrace__lock *lock);
 void hitrace__os_say(const char *line, size_t size);
 /* The last try, at exit, which waits a moment. */
 void hitrace__os_say_last(void);
+/* Leaves the lines to other threads, for good. */
+void hitrace__os_stay_silent(void);
 /* For the child of a fork, whose parent will say them. */
 void hitrace__os_forget_unsaid(void);
 

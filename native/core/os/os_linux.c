@@ -14,10 +14,12 @@
 #include <unistd.h>
 
 #include "common/format.h"
+#include "common/time_namespace.h"
 #include "core/os/os.h"
 
 /* Older C libraries lack these names. */
 enum { POPULATE_WRITE = 23, RANDOM_NONBLOCK = 1 };
+enum { CLOSE_RANGE_CALL = 436, CLOSE_RANGE_OF_OWN_TABLE = 2 };
 enum { WAIT_ON_FUTEX = 0, WAKE_FUTEX = 1 };
 
 static int64_t clock_ns(clockid_t clock) {
@@ -26,16 +28,23 @@ static int64_t clock_ns(clockid_t clock) {
   return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+static _Atomic int64_t boot_clock_lead_ns;
+
+void hitrace__os_find_time_namespace(void) {
+  int64_t lead_ns = 0;
+  if (hitrace__boot_clock_lead(&lead_ns)) boot_clock_lead_ns = lead_ns;
+}
+
 uint64_t hitrace__os_boot_ns(void) {
-  return (uint64_t)clock_ns(CLOCK_BOOTTIME);
+  return (uint64_t)(clock_ns(CLOCK_BOOTTIME) - boot_clock_lead_ns);
 }
 
 int64_t hitrace__os_wall_offset_ns(void) {
   /* Being preempted between the reads would skew the result. */
   for (int tries = 1;; tries++) {
-    const int64_t before = clock_ns(CLOCK_BOOTTIME);
+    const int64_t before = (int64_t)hitrace__os_boot_ns();
     const int64_t wall = clock_ns(CLOCK_REALTIME);
-    const int64_t took = clock_ns(CLOCK_BOOTTIME) - before;
+    const int64_t took = (int64_t)hitrace__os_boot_ns() - before;
     if (took < 5000 || tries == 3) return wall - before - took / 2;
   }
 }
@@ -119,6 +128,22 @@ void hitrace__os_never_preempt(void) {
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 
+int hitrace__os_open(const char *path, int flags) {
+  const int fd = open(path, flags | O_CLOEXEC, 0600);
+  if (fd < 0 || fd > STDERR_FILENO) return fd < 0 ? -errno : fd;
+  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const int error = -errno;
+  close(fd);
+  return moved < 0 ? error : moved;
+}
+
+void hitrace__os_keep_only(int fd) {
+  hitrace__os_stay_silent();
+  if (syscall(CLOSE_RANGE_CALL, fd + 1, ~0U, CLOSE_RANGE_OF_OWN_TABLE) == 0) {
+    syscall(CLOSE_RANGE_CALL, 0, fd - 1, 0);
+  }
+}
+
 int hitrace__os_wait(const void *word, uint32_t expected, int timeout_ms) {
   const struct timespec timeout = {timeout_ms / 1000,
                                    timeout_ms % 1000 * 1000000L};
@@ -197,8 +222,10 @@ void hitrace__os_evict(void *start, size_t size) {
   advise(start, size, MADV_DONTNEED);
 }
 
-void hitrace__os_blank(void *start, size_t size) {
+int hitrace__os_blank(void *start, size_t size) {
   /* ThreadSanitizer would take the C library's mmap for a racing write. */
-  syscall(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
-          MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+  const long mapped =
+      syscall(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+              MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+  return mapped == -1 ? -errno : 0;
 }

@@ -7,19 +7,21 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/text.h"
+#include "core/base/warn.h"
 #include "core/id/ids.h"
 #include "core/os/os.h"
 
-/* A small file has small chunks, so that many threads can each hold one. */
-enum { WANTED_CHUNKS = 64 };
-
-struct hitrace__filled_chunk {
-  struct hitrace__chunk_header *chunk;
-  uint64_t last_ns;
+enum {
+  /* A small file has small chunks, so that many threads can each hold one. */
+  WANTED_CHUNKS = 64,
+  /* The whole file is mapped at once, so it takes this part at most of a
+   * limited address space. */
+  ADDRESS_SPACE_PARTS = 32,
 };
 
 int hitrace__make_directory(const char *dir) {
@@ -46,7 +48,9 @@ static void fill_header(const struct hitrace__file *file,
   header->header_size = HITRACE__FILE_HEADER_SIZE;
   header->chunk_size = file->chunk_size;
   header->chunk_limit = file->chunk_limit;
-  header->mode = file->filled != NULL ? HITRACE__FILE_RING : HITRACE__FILE_FULL;
+  header->mode = file->ring != NULL ? HITRACE__FILE_RING : HITRACE__FILE_FULL;
+  header->flags = HITRACE__KEEPS_ENDS |
+                  (options->is_made_at_fork ? HITRACE__MADE_AT_FORK : 0);
   header->pid = (uint32_t)file->pid;
   header->process_key = hitrace__process_key();
   header->file_key = file_key;
@@ -62,41 +66,61 @@ static void fill_header(const struct hitrace__file *file,
          sizeof header->resource_attributes);
 }
 
-static int plan(struct hitrace__file *file,
-                const struct hitrace__file_options *options) {
-  file->chunk_size = HITRACE__MAX_CHUNK_SIZE;
-  while (file->chunk_size > HITRACE__MIN_CHUNK_SIZE &&
-         options->size / file->chunk_size < WANTED_CHUNKS) {
-    file->chunk_size /= 2;
+static uint64_t affordable_size(uint64_t size) {
+  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) != 0) return size;
+  const uint64_t share = limit.rlim_cur / ADDRESS_SPACE_PARTS;
+  if (size <= share || share < HITRACE__MAX_CHUNK_SIZE) return size;
+  if (!atomic_flag_test_and_set(&has_warned)) {
+    hitrace__warn("recording up to %" PRIu64 " KiB, not %" PRIu64
+                  ", as the address space is limited (ulimit -v); raise that, "
+                  "or lower HITRACE_SIZE_KB",
+                  share / 1024, size / 1024);
   }
-  file->chunk_limit = (uint32_t)((options->size - HITRACE__FILE_HEADER_SIZE) /
-                                 file->chunk_size);
-  file->growth.mapped_size =
-      HITRACE__FILE_HEADER_SIZE + (size_t)file->chunk_limit * file->chunk_size;
-  if (options->mode != HITRACE_MODE_RING) return 0;
-  file->filled = calloc(file->chunk_limit, sizeof *file->filled);
-  return file->filled != NULL ? 0 : -ENOMEM;
+  return share;
 }
 
-static int open_and_map(struct hitrace__file *file, const char *path) {
+static void plan(struct hitrace__file *file, uint64_t size) {
+  file->chunk_size = HITRACE__MAX_CHUNK_SIZE;
+  while (file->chunk_size > HITRACE__MIN_CHUNK_SIZE &&
+         size / file->chunk_size < WANTED_CHUNKS) {
+    file->chunk_size /= 2;
+  }
+  file->chunk_limit =
+      (uint32_t)((size - HITRACE__FILE_HEADER_SIZE) / file->chunk_size);
+  file->growth.mapped_size =
+      HITRACE__FILE_HEADER_SIZE + (size_t)file->chunk_limit * file->chunk_size;
+}
+
+static int open_and_map(struct hitrace__file *file, const char *path,
+                        hitrace_mode mode) {
   struct hitrace__growth *growth = &file->growth;
-  const int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (fd < 0) return -errno;
-  /* In the place of a closed stdout, the file would get the program's text. */
-  growth->fd = fd > STDERR_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 3);
-  if (growth->fd != fd) close(fd);
+  growth->path = file->path;
+  growth->fd = hitrace__os_open(path, O_RDWR | O_CREAT | O_EXCL);
+  if (growth->fd < 0) return growth->fd;
   struct stat status;
-  if (growth->fd < 0 || fstat(growth->fd, &status) != 0) return -errno;
+  if (fstat(growth->fd, &status) != 0) return -errno;
   growth->device = status.st_dev;
   growth->inode = status.st_ino;
-  flock(growth->fd, LOCK_EX | LOCK_NB);
+  if (flock(growth->fd, LOCK_EX | LOCK_NB) != 0) {
+    hitrace__warn(
+        "cannot lock %s: %s; it will read as killed while this process runs, "
+        "so use a local file system",
+        file->path, strerror(errno));
+  }
 
   void *mapping = mmap(NULL, growth->mapped_size, PROT_READ | PROT_WRITE,
                        MAP_SHARED, growth->fd, 0);
   if (mapping == MAP_FAILED) return -errno;
   file->header = mapping;
   growth->mapping = mapping;
-  growth->evicts = file->filled == NULL;
+  growth->evicts = mode != HITRACE_MODE_RING;
+  if (mode == HITRACE_MODE_RING) {
+    file->ring = hitrace__ring_new(file->header, &file->sequence,
+                                   file->chunk_size, file->chunk_limit);
+    if (file->ring == NULL) return -ENOMEM;
+  }
   return hitrace__grow(growth, HITRACE__FILE_HEADER_SIZE);
 }
 
@@ -115,9 +139,10 @@ int hitrace__file_create(struct hitrace__file *file,
   /* Readers never see a file without its header and lock. */
   (void)snprintf(draft, sizeof draft, "%s" HITRACE__DRAFT_SUFFIX, file->path);
 
+  hitrace__os_find_time_namespace();
+  plan(file, affordable_size(options->size));
   int error = hitrace__make_directory(options->dir);
-  if (error == 0) error = plan(file, options);
-  if (error == 0) error = open_and_map(file, draft);
+  if (error == 0) error = open_and_map(file, draft, options->mode);
   if (error == 0) {
     fill_header(file, options, file_key);
     if (rename(draft, file->path) == 0) return 0;
@@ -140,52 +165,34 @@ static int grow(struct hitrace__file *file,
   return 0;
 }
 
-static int overwrite_oldest(struct hitrace__file *file,
-                            struct hitrace__chunk_header **chunk) {
-  const struct hitrace__filled_chunk oldest = file->filled[file->filled_start];
-  /* Notices a deleted file once a lap. A closed descriptor does no harm now. */
-  if (file->filled_start == 0 &&
-      hitrace__growth_check_file(&file->growth) == -ENOENT) {
-    return -ENOENT;
-  }
-  /* Written-back pages need new space on a copy-on-write file system. */
-  const int error = hitrace__os_prefault(oldest.chunk, file->chunk_size);
-  if (error != 0) return error;
-  file->filled_start = (file->filled_start + 1) % file->chunk_limit;
-  file->filled_count--;
-
-  struct hitrace__file_header *header = file->header;
-  if (oldest.last_ns > atomic_load(&header->overwritten_ns)) {
-    atomic_store(&header->overwritten_ns, oldest.last_ns);
-  }
-  /* An exchange, so that no store of the new content passes it: a reader that
-   * copies any of that then finds `sequence` changed. */
-  atomic_exchange(&oldest.chunk->sequence, 0);
-  atomic_fetch_add(&header->overwritten,
-                   atomic_exchange(&oldest.chunk->published, 0) >> 32);
-  *chunk = oldest.chunk;
-  return 0;
+bool hitrace__file_can_grow(const struct hitrace__file *file) {
+  const uint32_t reserved =
+      file->ring != NULL ? file->ring->keeper.shelves.reserve : 0;
+  return file->chunk_count + reserved < file->chunk_limit;
 }
 
 int hitrace__file_take_chunk(struct hitrace__file *file,
                              struct hitrace__chunk_header **chunk) {
-  if (file->chunk_count < file->chunk_limit) return grow(file, chunk);
-  return file->filled_count > 0 ? overwrite_oldest(file, chunk) : -ENOBUFS;
-}
-
-void hitrace__file_return_chunk(struct hitrace__file *file,
-                                struct hitrace__chunk_header *chunk,
-                                uint64_t last_ns) {
-  if (file->filled == NULL) return;
-  const uint32_t end = file->filled_start + file->filled_count++;
-  file->filled[end % file->chunk_limit] =
-      (struct hitrace__filled_chunk){chunk, last_ns};
+  if (hitrace__file_can_grow(file)) return grow(file, chunk);
+  if (file->ring == NULL) return -ENOBUFS;
+  while (file->chunk_count < file->chunk_limit) {
+    const int error = grow(file, chunk);
+    if (error != 0) return error;
+    hitrace__shelves_add(&file->ring->keeper.shelves, *chunk);
+  }
+  /* Notices a deleted file once a lap. A closed descriptor does no harm now. */
+  if (file->sequence % file->chunk_limit < 2 &&
+      hitrace__growth_check_file(&file->growth) == -ENOENT) {
+    return -ENOENT;
+  }
+  return hitrace__ring_take(file->ring, chunk);
 }
 
 void hitrace__file_finish(struct hitrace__file *file,
                           enum hitrace__file_state state, int error) {
   /* A child of _Fork() or clone() still has its parent's file. */
   if (getpid() != file->pid) return;
+  if (hitrace__is_unused(file->header)) unlink(file->path);
   hitrace__growth_trim(&file->growth);
   if (hitrace__os_prefault(file->header, HITRACE__FILE_HEADER_SIZE) != 0) {
     return;
@@ -195,15 +202,20 @@ void hitrace__file_finish(struct hitrace__file *file,
   atomic_store(&file->header->state, state);
 }
 
-void hitrace__file_close(struct hitrace__file *file) {
+int hitrace__file_close(struct hitrace__file *file) {
   hitrace__growth_stop(&file->growth);
-  hitrace__os_blank(file->header, file->growth.mapped_size);
-  if (hitrace__growth_check_file(&file->growth) != -EBADF)
+  const int error = hitrace__os_blank(file->header, file->growth.mapped_size);
+  if (hitrace__growth_check_file(&file->growth) != -EBADF) {
+    /* The mapping would hold the lock. A child of a fork shares its parent's.
+     */
+    if (error != 0 && getpid() == file->pid) flock(file->growth.fd, LOCK_UN);
     close(file->growth.fd);
+  }
   file->growth.fd = -1;
+  return error;
 }
 
 void hitrace__file_unmap(struct hitrace__file *file) {
   if (file->header != NULL) munmap(file->header, file->growth.mapped_size);
-  free(file->filled);
+  hitrace__ring_free(file->ring);
 }

@@ -8,6 +8,7 @@
 
 #include "common/format.h"
 #include "core/record/growth.h"
+#include "core/ring/ring.h"
 
 #define HITRACE__DRAFT_SUFFIX ".new"
 
@@ -16,6 +17,7 @@ struct hitrace__file_options {
   hitrace_mode mode;
   uint64_t size;
   const char *script;
+  bool is_made_at_fork;
   char service[sizeof((struct hitrace__file_header *)0)->service];
   char resource_attributes[sizeof((struct hitrace__file_header *)0)
                                ->resource_attributes];
@@ -30,10 +32,9 @@ struct hitrace__file {
   uint32_t chunk_limit;
   uint32_t chunk_count;
   uint64_t sequence;
-  /* In a ring, the queue of filled chunks, oldest first. Else NULL. */
-  struct hitrace__filled_chunk *filled;
-  uint32_t filled_start;
-  uint32_t filled_count;
+  struct hitrace__ring *ring; /* NULL in full mode */
+  /* The ring's `turns` when it is next time to look for idle writers. */
+  uint64_t next_look;
   char path[PATH_MAX];
 };
 
@@ -45,16 +46,16 @@ int hitrace__file_create(struct hitrace__file *file,
 int hitrace__file_take_chunk(struct hitrace__file *file,
                              struct hitrace__chunk_header **chunk);
 
-void hitrace__file_return_chunk(struct hitrace__file *file,
-                                struct hitrace__chunk_header *chunk,
-                                uint64_t last_ns);
+/* Whether it has yet to use some chunk that a writer can have. */
+bool hitrace__file_can_grow(const struct hitrace__file *file);
 
 /* Says how the recording ended, and cuts off the unused end of the file. */
 void hitrace__file_finish(struct hitrace__file *file,
                           enum hitrace__file_state state, int error);
 
-/* Lets go of the file. Its addresses stay writable until it is unmapped. */
-void hitrace__file_close(struct hitrace__file *file);
+/* Lets go of the file. Its addresses stay writable until it is unmapped. If
+ * this fails they are still the file's. */
+int hitrace__file_close(struct hitrace__file *file);
 void hitrace__file_unmap(struct hitrace__file *file);
 
 /* Makes `dir` and its parents, for the owner alone. */

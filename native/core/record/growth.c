@@ -1,6 +1,7 @@
 #include "core/record/growth.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,13 +29,44 @@ static _Atomic bool may_have_thread;
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
-int hitrace__growth_check_file(const struct hitrace__growth *growth) {
+static int check(const struct hitrace__growth *growth, int fd) {
   struct stat status;
-  if (fstat(growth->fd, &status) != 0 || status.st_dev != growth->device ||
+  if (fstat(fd, &status) != 0 || status.st_dev != growth->device ||
       status.st_ino != growth->inode) {
     return -EBADF;
   }
   return status.st_nlink == 0 ? -ENOENT : 0;
+}
+
+int hitrace__growth_check_file(const struct hitrace__growth *growth) {
+  return check(growth, growth->fd);
+}
+
+/* Daemons close every descriptor as they start. The mapping stays, and holds
+ * the file's lock. */
+static int recover_descriptor(struct hitrace__growth *growth) {
+  const int error = check(growth, growth->fd);
+  if (error != -EBADF) return error;
+  const int fd =
+      hitrace__os_open(growth->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+  if (fd < 0) return -EBADF;
+  if (check(growth, fd) == 0) {
+    growth->fd = fd;
+    return 0;
+  }
+  close(fd);
+  return -EBADF;
+}
+
+int hitrace__growth_open_again(struct hitrace__growth *growth) {
+  hitrace__lock(&lock);
+  int result = recover_descriptor(growth);
+  if (result == 0)
+    result = fcntl(growth->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  /* EINVAL says that the limit is below even the lowest number. */
+  if (result == -1) result = errno == EINVAL ? -EMFILE : -errno;
+  hitrace__unlock(&lock);
+  return result;
 }
 
 /* Writing zeros both reserves the space and fills the page cache, which is
@@ -55,11 +87,10 @@ static int write_zeros(int fd, size_t from, size_t to) {
 }
 
 /* Grows to the next multiple of `step`. */
-static int take_step(struct hitrace__growth *growth, size_t step) {
+static int take_step(struct hitrace__growth *growth, int fd, size_t step) {
   const size_t from = growth->ready_size;
   const size_t to = smaller((from / step + 1) * step, growth->mapped_size);
-  int error = hitrace__growth_check_file(growth);
-  if (error == 0) error = write_zeros(growth->fd, from, to);
+  int error = write_zeros(fd, from, to);
   if (error == 0)
     error = hitrace__os_prefault(growth->mapping + from, to - from);
   if (error != 0) return error;
@@ -75,26 +106,36 @@ static int take_step(struct hitrace__growth *growth, size_t step) {
   return 0;
 }
 
-/* A failure is left for the writer that needs the space to find. */
-static bool step_ahead(void) {
-  hitrace__lock(&lock);
-  struct hitrace__growth *growth = target;
-  const bool has_grown = growth != NULL &&
-                         growth->ready_size < growth->wanted_size &&
-                         take_step(growth, LARGE_STEP) == 0;
-  hitrace__unlock(&lock);
-  return has_grown;
+/* Returns whether the thread is of further use: it has one file's descriptor.
+ * A failure is left for the writer that needs the space to find. */
+static bool catch_up(int fd) {
+  for (;;) {
+    hitrace__lock(&lock);
+    struct hitrace__growth *growth = target;
+    const bool is_ours = growth != NULL && check(growth, fd) == 0;
+    const bool has_grown = is_ours &&
+                           growth->ready_size < growth->wanted_size &&
+                           take_step(growth, fd, LARGE_STEP) == 0;
+    hitrace__unlock(&lock);
+    if (!has_grown) return is_ours;
+  }
 }
 
 /* A request that comes just as this ends is missed, and a writer does the work.
  */
 static void *grow_ahead(void *unused) {
   hitrace__os_never_preempt();
-  uint32_t served = 0;
-  do {
+  hitrace__lock(&lock);
+  const struct hitrace__growth *growth = target;
+  const int fd =
+      growth != NULL && check(growth, growth->fd) == 0 ? growth->fd : -1;
+  if (fd >= 0) hitrace__os_keep_only(fd);
+  hitrace__unlock(&lock);
+  for (uint32_t served = request_count;
+       catch_up(fd) &&
+       hitrace__os_wait(&request_count, served, IDLE_MS) == 0;) {
     served = request_count;
-    while (step_ahead()) continue;
-  } while (hitrace__os_wait(&request_count, served, IDLE_MS) == 0);
+  }
   has_thread = false;
   return unused;
 }
@@ -122,10 +163,11 @@ int hitrace__grow(struct hitrace__growth *growth, size_t size) {
   ask_ahead(growth, size);
   if (size <= growth->ready_size) return 0;
   hitrace__lock(&lock);
-  int error = 0;
+  int error = recover_descriptor(growth);
   while (error == 0 && growth->ready_size < size) {
     /* A process that never records an event takes one page. */
-    error = take_step(growth, growth->ready_size == 0 ? size : SMALL_STEP);
+    error = take_step(growth, growth->fd,
+                      growth->ready_size == 0 ? size : SMALL_STEP);
   }
   hitrace__unlock(&lock);
   return error;
@@ -133,7 +175,11 @@ int hitrace__grow(struct hitrace__growth *growth, size_t size) {
 
 void hitrace__growth_stop(const struct hitrace__growth *growth) {
   hitrace__lock(&lock);
-  if (target == growth) target = NULL;
+  if (target == growth) {
+    target = NULL;
+    request_count++;
+    if (has_thread) hitrace__os_wake(&request_count);
+  }
   hitrace__unlock(&lock);
 }
 
@@ -141,7 +187,7 @@ void hitrace__growth_trim(struct hitrace__growth *growth) {
   hitrace__lock(&lock);
   growth->wanted_size = 0;
   if (growth->used_size < growth->ready_size &&
-      hitrace__growth_check_file(growth) == 0 &&
+      recover_descriptor(growth) == 0 &&
       ftruncate(growth->fd, (off_t)growth->used_size) == 0) {
     growth->ready_size = growth->used_size;
   }

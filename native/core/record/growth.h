@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 struct hitrace__growth {
+  const char *path;
   int fd;
   dev_t device;
   ino_t inode;
@@ -38,6 +39,9 @@ void hitrace__growth_stop(const struct hitrace__growth *growth);
 /* Fails with -ENOENT if the file was removed, or -EBADF if the program has
  * closed our descriptor, whose number may now be another file's. */
 int hitrace__growth_check_file(const struct hitrace__growth *growth);
+
+/* A descriptor of the file that the caller is to close, or an error. */
+int hitrace__growth_open_again(struct hitrace__growth *growth);
 
 /* Until it is allowed, and in the child of a fork, writers do all growing. */
 void hitrace__growth_allow_thread(bool is_allowed);

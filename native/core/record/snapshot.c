@@ -28,6 +28,7 @@ static int copy_header(struct copy *copy) {
   if (error != 0) return error;
   struct hitrace__file_header *header = (void *)copy->buffer;
   header->state = HITRACE__FILE_SNAPSHOT;
+  header->flags &= ~(uint32_t)HITRACE__MADE_AT_FORK;
   header->ended_ns = hitrace__os_boot_ns();
   memset(copy->buffer + HITRACE__DEATH_NOTE_OFFSET, 0,
          HITRACE__FILE_HEADER_SIZE - HITRACE__DEATH_NOTE_OFFSET);
@@ -49,7 +50,7 @@ static int copy_chunk(struct copy *copy, uint32_t index) {
   return hitrace__os_write(copy->to, copy->buffer, copy->chunk_size);
 }
 
-static int open_files(struct copy *copy, const struct hitrace__file *file,
+static int open_files(struct copy *copy, struct hitrace__file *file,
                       const char *dir) {
   if (snprintf(copy->path, sizeof copy->path, "%s%s", dir,
                strrchr(file->path, '/')) >= (int)sizeof copy->path) {
@@ -60,10 +61,10 @@ static int open_files(struct copy *copy, const struct hitrace__file *file,
   const int error = hitrace__make_directory(dir);
   if (error != 0) return error;
   if (access(copy->path, F_OK) == 0) return -EEXIST;
-  copy->from = open(file->path, O_RDONLY | O_CLOEXEC);
-  if (copy->from < 0) return -errno;
-  copy->to = open(copy->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  return copy->to < 0 ? -errno : 0;
+  copy->from = hitrace__growth_open_again(&file->growth);
+  if (copy->from < 0) return copy->from;
+  copy->to = hitrace__os_open(copy->draft, O_WRONLY | O_CREAT | O_EXCL);
+  return copy->to < 0 ? copy->to : 0;
 }
 
 static int close_files(struct copy *copy, int error) {
@@ -75,7 +76,7 @@ static int close_files(struct copy *copy, int error) {
   return error;
 }
 
-int hitrace__snapshot(const struct hitrace__file *file, const char *dir,
+int hitrace__snapshot(struct hitrace__file *file, const char *dir,
                       struct hitrace__lock *lock) {
   struct copy *copy = calloc(1, sizeof *copy);
   if (copy == NULL) return -ENOMEM;
@@ -85,7 +86,7 @@ int hitrace__snapshot(const struct hitrace__file *file, const char *dir,
   int error = open_files(copy, file, dir);
   if (error == 0) error = copy_header(copy);
 
-  const bool is_ring = file->filled != NULL;
+  const bool is_ring = file->ring != NULL;
   const int callers_errno = lock->saved_errno;
   if (!is_ring) hitrace__unlock(lock);
   for (uint32_t index = 0; error == 0 && index < copy->chunk_count; index++) {

@@ -10,7 +10,7 @@
  * The caller holds `lock`, which keeps a ring from wrapping. For a file that
  * only grows, it is let go during the copy, so `file` may be gone afterwards.
  */
-int hitrace__snapshot(const struct hitrace__file *file, const char *dir,
+int hitrace__snapshot(struct hitrace__file *file, const char *dir,
                       struct hitrace__lock *lock);
 
 #endif

@@ -11,7 +11,7 @@
 enum { HITRACE__NAME_CACHE_BITS = 7 };
 #define HITRACE__ONE_EVENT (UINT64_C(1) << 32)
 
-/* Only the thread that holds a writer touches it. */
+/* Only the thread that holds a writer touches it, except as idle.h says. */
 struct hitrace__writer {
   /* The gate's token when the writer joined its recording. */
   uint32_t gate;
@@ -20,7 +20,9 @@ struct hitrace__writer {
   /* The chunk header's field, ahead of it by what is not yet published. */
   uint64_t published;
   /* The chunk's size, or 0 without one. */
-  uint32_t capacity;
+  _Atomic uint32_t capacity;
+  /* From the check for room until the event is published. */
+  _Atomic bool is_busy;
   uint64_t base_ns;
   /* Differs for every chunk that this process takes. */
   uint64_t serial;
@@ -36,12 +38,21 @@ struct hitrace__writer {
     uint32_t name_and_detail;
   } sites[128];
 
+  /* Where the chunk has this thread's name, and when to compare them again. */
+  uint16_t thread_name;
+  uint8_t early_name_checks;
+  uint64_t name_checked_ns;
+  uint8_t dropped; /* a hitrace__drop, since its latest chunk began */
+
   /* These are the recorder's. */
   struct hitrace__recording *recording;
-  struct hitrace__writer *next_idle;
+  struct hitrace__writer *next, *previous, *next_idle;
+  struct hitrace__chunk_header *held;
   uint32_t id;
   uint32_t chunks_taken;
-  bool has_dropped;
+  uint32_t idle_looks;
+  uint64_t seen_published;
+  uint64_t revoked_ns;
 };
 
 static inline unsigned hitrace__name_slot(uint64_t bits) {
@@ -53,9 +64,14 @@ static inline char *hitrace__writer_end(const struct hitrace__writer *writer) {
   return writer->chunk + (uint32_t)writer->published;
 }
 
-static inline bool hitrace__writer_fits(const struct hitrace__writer *writer,
+/* Every append starts here, which keeps the chunk from being taken away until
+ * hitrace__writer_publish(). */
+static inline bool hitrace__writer_fits(struct hitrace__writer *writer,
                                         size_t size) {
-  return (uint32_t)writer->published + size <= writer->capacity;
+  atomic_store_explicit(&writer->is_busy, true, memory_order_relaxed);
+  atomic_signal_fence(memory_order_seq_cst);
+  return (uint32_t)writer->published + size <=
+         atomic_load_explicit(&writer->capacity, memory_order_relaxed);
 }
 
 /* Appends a record that has no padding, without publishing it. */
@@ -70,6 +86,7 @@ static inline void hitrace__writer_publish(struct hitrace__writer *writer) {
   /* A reader that sees this count sees every byte that it covers. */
   atomic_store_explicit(&header->published, writer->published,
                         memory_order_release);
+  atomic_store_explicit(&writer->is_busy, false, memory_order_release);
 }
 
 static inline size_t hitrace__size_without_fields(unsigned type,

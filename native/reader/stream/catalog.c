@@ -8,16 +8,20 @@
 struct arrival {
   const char *path;
   uint32_t path_number;
+  bool locked;
   struct hitrace__file_header header;
 };
 
-/* Returns false if the path was known already. */
+/* Returns false if we have dealt with the path already. */
 static bool remember_path(struct hitrace__reader *reader,
                           struct hitrace__text path, uint32_t *number) {
   const size_t known = reader->known_paths.texts.count;
   *number = hitrace__name_table_add(&reader->known_paths, path);
   if (*number == HITRACE__NO_NAME) hitrace__need(reader, NULL);
-  return *number == known;
+  if (hitrace__map_get(&reader->unused_paths, *number, 0) == NULL)
+    return *number == known;
+  hitrace__map_remove(&reader->unused_paths, *number, 0);
+  return true;
 }
 
 static void try_file(struct hitrace__reader *reader, struct hitrace__text path,
@@ -31,7 +35,14 @@ static void try_file(struct hitrace__reader *reader, struct hitrace__text path,
   arrival->path_number = number;
   struct file probe = {
       .fd = hitrace__open_file(reader, arrival->path, &arrival->header)};
-  if (probe.fd < 0) arrivals->count--;
+  const bool is_unused = probe.fd >= 0 && hitrace__is_unused(&arrival->header);
+  if (is_unused)
+    hitrace__need(reader, hitrace__map_put(&reader->unused_paths, number, 0));
+  if (probe.fd < 0 || is_unused) {
+    arrivals->count--;
+  } else {
+    arrival->locked = hitrace__is_locked(probe.fd);
+  }
   hitrace__close_file(reader, &probe);
 }
 
@@ -71,13 +82,34 @@ static void search_root(struct hitrace__reader *reader,
   free((void *)entries);
 }
 
+/* For two copies of one recording. Negative if `a` was made later. */
+static int compare_copies(const struct arrival *a, const struct arrival *b) {
+  const struct hitrace__file_header *first = &a->header;
+  const struct hitrace__file_header *second = &b->header;
+  const uint64_t signs[][2] = {
+      {a->locked, b->locked},
+      {first->overwritten, second->overwritten},
+      {first->chunk_count, second->chunk_count},
+      {first->state != HITRACE__FILE_SNAPSHOT,
+       second->state != HITRACE__FILE_SNAPSHOT},
+      {first->ended_ns, second->ended_ns},
+  };
+  for (size_t at = 0; at < sizeof signs / sizeof *signs; at++) {
+    if (signs[at][0] != signs[at][1])
+      return signs[at][0] > signs[at][1] ? -1 : 1;
+  }
+  return 0;
+}
+
 static int compare_arrivals(const void *left, const void *right) {
   const struct arrival *a = left;
   const struct arrival *b = right;
   if (a->header.started_ns != b->header.started_ns) {
     return a->header.started_ns < b->header.started_ns ? -1 : 1;
   }
-  return a->path_number < b->path_number ? -1 : 1;
+  const int order =
+      a->header.file_key == b->header.file_key ? compare_copies(a, b) : 0;
+  return order != 0 ? order : a->path_number < b->path_number ? -1 : 1;
 }
 
 /* A boot keeps the wall offset of its first file, so that a later step of the
@@ -103,12 +135,36 @@ static uint32_t find_boot(struct hitrace__reader *reader,
   return number;
 }
 
+static void add_older_copy(struct hitrace__reader *reader, struct file *file,
+                           const struct arrival *arrival) {
+  struct file *copy = hitrace__need(reader, malloc(sizeof *copy));
+  if (copy == NULL) return;
+  while (file->older_copy != NULL) file = file->older_copy;
+  *copy = (struct file){.info = file->info,
+                        .process = file->process,
+                        .fd = -1,
+                        .chunk_size = arrival->header.chunk_size,
+                        .chunk_count = arrival->header.chunk_count,
+                        .shift_ns = file->shift_ns,
+                        .age = file->age + 1};
+  copy->info.path = arrival->path;
+  copy->info.state = hitrace__state_of(&arrival->header, false);
+  file->older_copy = copy;
+}
+
+/* `previous` is the arrival before it, or NULL. */
 static void add_file(struct hitrace__reader *reader,
-                     const struct arrival *arrival) {
+                     const struct arrival *arrival,
+                     const struct arrival *previous) {
   const struct hitrace__file_header *header = &arrival->header;
   struct file **known = hitrace__need(
       reader, hitrace__map_put(&reader->files_by_key, header->file_key, 0));
   if (known == NULL) return;
+  if (*known != NULL && !(*known)->scanned && previous != NULL &&
+      compare_copies(previous, arrival) != 0) {
+    add_older_copy(reader, *known, arrival);
+    return;
+  }
   if (*known != NULL) {
     hitrace__add_problem(reader, arrival->path, "DUPLICATE",
                          "was skipped as a copy of %s", (*known)->info.path);
@@ -125,6 +181,7 @@ static void add_file(struct hitrace__reader *reader,
                .path = arrival->path,
                .process = &process->info,
                .key = header->file_key,
+               .state = hitrace__state_of(header, arrival->locked),
                .ring = header->mode == HITRACE__FILE_RING},
       .process = process,
       .fd = -1,
@@ -134,6 +191,8 @@ static void add_file(struct hitrace__reader *reader,
                   reader->overview.wall_offset_ns,
   };
   file->info.death = &file->death;
+  file->losses.unvouched_until_ns = INT64_MIN;
+  hitrace__map_init(&file->vouched, sizeof(uint32_t));
   hitrace__map_init(&file->writers, sizeof(struct writer *));
   const int64_t started_ns = hitrace__timeline(file, header->started_ns);
   file->info.started_ns = file->info.ended_ns = started_ns;
@@ -160,7 +219,7 @@ void hitrace__find_files(struct hitrace__reader *reader) {
     find_boot(reader, &arrivals[i].header);
   }
   for (size_t i = 0; i < found.count && !reader->overview.failed; i++) {
-    add_file(reader, &arrivals[i]);
+    add_file(reader, &arrivals[i], i != 0 ? &arrivals[i - 1] : NULL);
   }
   free(arrivals);
 }

@@ -3,24 +3,25 @@
 
 #include "reader/stream/state.h"
 
-static bool still_holds(const struct file *file, const struct chunk *chunk,
-                        struct hitrace__chunk_header *header) {
-  const uint64_t offset = hitrace__chunk_offset(file, chunk->index);
-  return hitrace__read_at(file->fd, header, sizeof *header, offset) ==
-             (ptrdiff_t)sizeof *header &&
-         header->sequence == chunk->sequence;
+bool hitrace__read_chunk_header(const struct file *file, uint32_t index,
+                                struct hitrace__chunk_header *header) {
+  return hitrace__read_at(file->fd, header, sizeof *header,
+                          hitrace__chunk_offset(file, index)) ==
+         (ptrdiff_t)sizeof *header;
+}
+
+bool hitrace__still_holds(const struct file *file, const struct chunk *chunk) {
+  struct hitrace__chunk_header header;
+  return hitrace__read_chunk_header(file, chunk->index, &header) &&
+         header.sequence == chunk->sequence && header.writer == chunk->writer &&
+         (uint32_t)header.published >= chunk->size;
 }
 
 /* The scan saw the sequence. If that is the same after the copy, the ring has
  * not reused the chunk, and whatever was published before the copy is whole. */
 static bool copy_chunk(struct hitrace__reader *reader, struct file *file,
                        struct chunk *chunk) {
-  struct hitrace__chunk_header header;
-  if (file->locked &&
-      (!still_holds(file, chunk, &header) || header.writer != chunk->writer ||
-       (uint32_t)header.published < chunk->size)) {
-    return false;
-  }
+  if (file->locked && !hitrace__still_holds(file, chunk)) return false;
   const ptrdiff_t got =
       hitrace__read_at(file->fd, chunk->bytes, chunk->size,
                        hitrace__chunk_offset(file, chunk->index));
@@ -33,8 +34,8 @@ static bool copy_chunk(struct hitrace__reader *reader, struct file *file,
     chunk->size = (uint32_t)got;
     chunk->cut = true;
   }
-  return chunk->size >= sizeof header &&
-         (!file->locked || still_holds(file, chunk, &header));
+  return chunk->size >= sizeof(struct hitrace__chunk_header) &&
+         (!file->locked || hitrace__still_holds(file, chunk));
 }
 
 void hitrace__load_chunk(struct hitrace__reader *reader, struct file *file,
@@ -61,6 +62,7 @@ void hitrace__unload_chunk(struct hitrace__reader *reader,
 }
 
 void hitrace__count_loaded(struct file *file, const struct chunk *chunk) {
+  if (hitrace__is_recovered(file, chunk)) return;
   struct slot *slot = hitrace__slot_at(file, chunk->index);
   if (chunk->bytes != NULL && slot->sequence == chunk->sequence &&
       chunk->events > slot->events_loaded) {
@@ -82,6 +84,7 @@ void hitrace__free_writers(struct hitrace__reader *reader, struct file *file) {
     free(writer);
   }
   hitrace__map_free(&file->writers);
+  hitrace__map_free(&file->vouched);
   free(file->slots.items);
   file->slots = (struct hitrace__array){0};
 }

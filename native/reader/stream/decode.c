@@ -13,14 +13,20 @@ enum {
   PARENT_SHIFT = 38,
 };
 
-enum { END_OF_CHUNK = UINT32_MAX / 2 };
+enum { END_OF_CHUNK = UINT32_MAX / 2, MAX_LOOK_AHEAD = 16 };
+
+/* Where the next record was when it was written. */
+static uint32_t first_offset(const struct writer *writer) {
+  return writer->chunk.kept_offset != 0 ? writer->chunk.kept_offset
+                                        : writer->offset;
+}
 
 static bool is_seen(const struct writer *writer) {
   const struct place passed = writer->passed;
   return writer->file->closed_before ||
          writer->chunk.sequence < passed.sequence ||
          (writer->chunk.sequence == passed.sequence &&
-          writer->offset <= passed.offset);
+          first_offset(writer) <= passed.offset);
 }
 
 static void clear_stack(struct hitrace__reader *reader, struct writer *writer,
@@ -50,6 +56,19 @@ static void set_clock(struct writer *writer, uint64_t base_ns,
   writer->wall_base_ns = hitrace__later(wall_ns, 0);
 }
 
+static void cross_gap(struct hitrace__reader *reader, struct writer *writer) {
+  const struct chunk *next = &writer->chunk;
+  while (writer->stack != NULL &&
+         !(next->is_bridged &&
+           hitrace__is_vouched(writer->file, writer->stack, next->copy->age))) {
+    hitrace__slices_give_up(&reader->slices, writer->stack,
+                            HITRACE__OUTCOME_END_LOST, writer->latest_ns,
+                            is_seen(writer));
+  }
+  if (!next->is_bridged && writer->event.thread != NULL)
+    hitrace__lose_until(writer->file, writer->base_ns);
+}
+
 static void start_chunk(struct hitrace__reader *reader, struct writer *writer) {
   struct hitrace__chunk_header header;
   memcpy(&header, writer->chunk.bytes, sizeof header);
@@ -58,14 +77,14 @@ static void start_chunk(struct hitrace__reader *reader, struct writer *writer) {
   writer->event.id = (struct hitrace__read_id){0};
   set_clock(writer, header.base_ns, header.wall_offset_ns);
 
-  if (writer->chunk.after_gap || header.follows_drop != 0 ||
-      header.ordinal != writer->next_ordinal) {
+  if (writer->chunk.after_gap || header.ordinal != writer->next_ordinal)
+    cross_gap(reader, writer);
+  if (header.follows_drop != HITRACE__DROPPED_NOTHING &&
+      header.follows_drop != HITRACE__DROPPED_OTHER) {
     clear_stack(reader, writer, HITRACE__OUTCOME_END_LOST);
-    if (writer->event.thread != NULL) {
-      hitrace__lose_until(writer->file, writer->base_ns);
-    }
   }
-  writer->next_ordinal = header.ordinal + 1;
+  writer->next_ordinal =
+      writer->chunk.ends_early ? UINT32_MAX : header.ordinal + 1;
   set_thread(reader, writer, header.tid, header.thread_name);
 }
 
@@ -86,7 +105,9 @@ static int64_t time_limit(const struct writer *writer, uint64_t sequence) {
   const struct chunk *queue = writer->queue.items;
   int64_t limit_ns = INT64_MIN;
   for (size_t at = writer->queue_start, asked = 0;
-       at < writer->queue.count && asked < 2; at++) {
+       at < writer->queue.count && at < writer->queue_start + MAX_LOOK_AHEAD &&
+       asked < 2;
+       at++) {
     if (queue[at].sequence == sequence) continue;
     const int64_t base_ns = hitrace__timeline(writer->file, queue[at].base_ns);
     limit_ns = hitrace__later(limit_ns, base_ns + MAX_STEP_BACK_NS);
@@ -110,7 +131,9 @@ static bool next_chunk(struct hitrace__reader *reader, struct writer *writer) {
   const uint64_t previous = writer->chunk.sequence;
   writer->chunk = ((struct chunk *)writer->queue.items)[writer->queue_start++];
   writer->limit_ns = time_limit(writer, writer->chunk.sequence);
-  hitrace__load_chunk(reader, file, &writer->chunk);
+  hitrace__load_chunk(reader, writer->chunk.copy, &writer->chunk);
+  if (writer->chunk.copy != file)
+    hitrace__close_file(reader, writer->chunk.copy);
   hitrace__count_loaded(file, &writer->chunk);
 
   if (writer->chunk.lost) {
@@ -119,7 +142,8 @@ static bool next_chunk(struct hitrace__reader *reader, struct writer *writer) {
                                   ? file->overwritten_ns
                                   : INT64_MAX);
     abandon_chunk(reader, writer);
-  } else if (writer->chunk.sequence != previous) {
+  } else if (writer->chunk.sequence != previous ||
+             writer->chunk.kept_offset != 0) {
     start_chunk(reader, writer);
   }
   return true;
@@ -275,7 +299,7 @@ static bool read_event(struct hitrace__reader *reader, struct writer *writer,
   int64_t time_ns = writer->base_ns + record.offset_ns;
   if (time_ns + MAX_STEP_BACK_NS < writer->latest_ns ||
       time_ns > writer->limit_ns) {
-    hitrace__add_damage(reader, writer->file, writer->chunk.index,
+    hitrace__add_damage(reader, writer->chunk.copy, writer->chunk.index,
                         "a time out of order");
     time_ns = earliest_time(writer);
   }
@@ -289,7 +313,7 @@ static bool read_event(struct hitrace__reader *reader, struct writer *writer,
   event->slice = NULL;
   event->parent_id = 0;
   event->sequence = writer->chunk.sequence;
-  event->offset = writer->offset;
+  event->offset = first_offset(writer);
   writer->has_event = true;
   return true;
 }
@@ -323,7 +347,7 @@ void hitrace__decode_next(struct hitrace__reader *reader,
     }
     if (damage == NULL) continue;
     if (!chunk->cut) {
-      hitrace__add_damage(reader, writer->file, chunk->index, damage);
+      hitrace__add_damage(reader, writer->chunk.copy, chunk->index, damage);
     }
     abandon_chunk(reader, writer);
   }

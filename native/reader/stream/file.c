@@ -16,10 +16,11 @@ const char *hitrace__source_state_name(enum hitrace__source_state state) {
   return names[state];
 }
 
-int64_t hitrace__boot_time_now(void) {
+int64_t hitrace__boot_time_now(const struct hitrace__reader *reader) {
   struct timespec now = {0};
   clock_gettime(CLOCK_BOOTTIME, &now);
-  return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+  return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec -
+         reader->boot_clock_lead_ns;
 }
 
 int64_t hitrace__sane_wall_offset(int64_t offset_ns) {
@@ -78,10 +79,35 @@ static bool read_header(struct hitrace__reader *reader, const char *path,
   return false;
 }
 
+/* A file is opened again when its turn comes. Live ones go last, since one that
+ * is removed meanwhile can then still be read. */
+static void close_some(struct hitrace__reader *reader, size_t most_left) {
+  for (int closes_live = 0; closes_live < 2 && reader->open_fds > most_left;
+       closes_live++) {
+    for (size_t i = reader->files.count;
+         i-- != 0 && reader->open_fds > most_left;) {
+      struct file *file = hitrace__file_at(reader, i);
+      if (closes_live || !file->locked) hitrace__close_file(reader, file);
+    }
+  }
+}
+
+static int open_among_many(struct hitrace__reader *reader, const char *path) {
+  const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+  if (reader->open_fds >= reader->max_open_fds)
+    close_some(reader, reader->max_open_fds / 2);
+  const int fd = open(path, flags);
+  if (fd >= 0 || (errno != EMFILE && errno != ENFILE)) return fd;
+  /* The rest of the program needs some too. */
+  reader->max_open_fds = reader->open_fds / 2 + 1;
+  close_some(reader, 0);
+  return open(path, flags);
+}
+
 int hitrace__open_file(struct hitrace__reader *reader, const char *path,
                        struct hitrace__file_header *header) {
   /* O_NONBLOCK, or a FIFO with a recording's name would hang us. */
-  const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  const int fd = open_among_many(reader, path);
   struct stat status;
   if (fd < 0 || fstat(fd, &status) != 0) {
     hitrace__add_errno(reader, path, errno);
@@ -116,20 +142,21 @@ bool hitrace__reopen_file(struct hitrace__reader *reader, struct file *file) {
   return !file->gone;
 }
 
-static bool is_locked(int fd) {
+bool hitrace__is_locked(int fd) {
   if (flock(fd, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
   flock(fd, LOCK_UN);
   return false;
 }
 
-static bool reread_header(const struct file *file,
-                          struct hitrace__file_header *header) {
+bool hitrace__reread_header(const struct file *file,
+                            struct hitrace__file_header *header) {
   const size_t size = sizeof *header;
   return hitrace__read_at(file->fd, header, size, 0) == (ptrdiff_t)size;
 }
 
-static enum hitrace__source_state state_of(uint32_t state, bool locked) {
-  switch (state) {
+enum hitrace__source_state hitrace__state_of(
+    const struct hitrace__file_header *header, bool locked) {
+  switch (header->state) {
     case HITRACE__FILE_STOPPED:
       return HITRACE__SOURCE_STOPPED;
     case HITRACE__FILE_EXITED:
@@ -139,37 +166,36 @@ static enum hitrace__source_state state_of(uint32_t state, bool locked) {
     case HITRACE__FILE_SNAPSHOT:
       return HITRACE__SOURCE_SNAPSHOT;
     default:
-      return locked ? HITRACE__SOURCE_LIVE : HITRACE__SOURCE_KILLED;
+      if (locked) return HITRACE__SOURCE_LIVE;
+      return hitrace__may_have_daemonised(header) ? HITRACE__SOURCE_EXITED
+                                                  : HITRACE__SOURCE_KILLED;
   }
 }
 
 void hitrace__update_state(struct hitrace__reader *reader, struct file *file) {
   /* The lock first: a process that exits in between is not taken for killed. */
-  const bool locked = is_locked(file->fd);
+  const bool locked = hitrace__is_locked(file->fd);
   struct hitrace__file_header header = {0};
   struct hitrace__source *info = &file->info;
-  const bool readable = reread_header(file, &header);
-  info->state = state_of(header.state, locked && readable);
+  const bool readable = hitrace__reread_header(file, &header);
+  info->state = hitrace__state_of(&header, locked && readable);
   info->error = info->state == HITRACE__SOURCE_FAILED ? (int)header.error : 0;
   file->locked = locked && readable;
   file->chunk_count = header.chunk_count;
   if (info->state != HITRACE__SOURCE_KILLED) {
     const bool live = info->state == HITRACE__SOURCE_LIVE;
     const uint64_t ended_ns =
-        live ? (uint64_t)hitrace__boot_time_now() : header.ended_ns;
+        live ? (uint64_t)hitrace__boot_time_now(reader) : header.ended_ns;
     info->ended_ns =
         hitrace__later(info->ended_ns, hitrace__timeline(file, ended_ns));
   }
   hitrace__read_at(file->fd, &file->death, sizeof file->death,
                    HITRACE__DEATH_NOTE_OFFSET);
+  /* A note says that it died, whatever it did last. */
+  if (info->state == HITRACE__SOURCE_EXITED &&
+      header.state == HITRACE__FILE_RECORDING &&
+      (file->death.cause != HITRACE__NOTED_NOTHING || file->death.waited > 1)) {
+    info->state = HITRACE__SOURCE_KILLED;
+  }
   if (readable) hitrace__name_process(reader, file->process, &header);
-}
-
-void hitrace__update_losses(struct file *file) {
-  struct hitrace__file_header header = {0};
-  if (!reread_header(file, &header)) return;
-  file->info.dropped = header.dropped;
-  file->info.overwritten = header.overwritten;
-  file->overwritten_ns = hitrace__timeline(file, header.overwritten_ns);
-  if (header.dropped != 0) hitrace__lose_until(file, INT64_MAX);
 }

@@ -1,11 +1,7 @@
 #include "reader/stream/state.h"
 
-enum {
-  /* How long a follower waits for slower threads to publish their events. */
-  SETTLING_NS = 20000000,
-  /* Past this many, a file is closed until its turn comes. */
-  MAX_IDLE_FDS = 256,
-};
+/* How long a follower waits for slower threads to publish their events. */
+enum { SETTLING_NS = 20000000 };
 
 static bool comes_first(const struct turn *a, const struct turn *b) {
   return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->rank < b->rank;
@@ -82,9 +78,9 @@ static void line_up(struct hitrace__reader *reader, struct writer *writer) {
 
 static void scan(struct hitrace__reader *reader, struct file *file) {
   if (file->scanned && !file->can_grow) return;
-  file->scanned = true;
   if (!hitrace__reopen_file(reader, file)) {
-    file->info.state = HITRACE__SOURCE_KILLED;
+    file->scanned = true;
+    file->can_grow = false;
     return;
   }
   hitrace__update_state(reader, file);
@@ -92,13 +88,10 @@ static void scan(struct hitrace__reader *reader, struct file *file) {
   /* Exit handlers and other threads can write on until the process is gone. */
   file->can_grow = file->info.state == HITRACE__SOURCE_LIVE ||
                    (file->info.state == HITRACE__SOURCE_EXITED && file->locked);
-  if (!file->locked && reader->open_fds > MAX_IDLE_FDS) {
-    hitrace__close_file(reader, file);
-  }
 }
 
 void hitrace__merge_refresh(struct hitrace__reader *reader) {
-  const int64_t horizon_ns = hitrace__boot_time_now() - SETTLING_NS;
+  const int64_t horizon_ns = hitrace__boot_time_now(reader) - SETTLING_NS;
   reader->drained = reader->refresh_wanted = false;
   if (reader->last_wanted) reader->follow = false;
   hitrace__find_files(reader);
@@ -144,25 +137,13 @@ static void advance_top(struct hitrace__reader *reader) {
   finish_if_drained(reader, writer->file);
 }
 
-static const struct writer *writer_of(const struct slice *sync_slice) {
-  return (const struct writer *)((const char *)sync_slice->stack -
-                                 offsetof(struct writer, stack));
-}
-
 static enum hitrace__outcome outcome_at_close(const struct process *process,
                                               const struct slice *slice) {
-  const struct hitrace__source *last = &process->last_file->info;
-  const struct hitrace__event *begin = &slice->info.begin;
-  /* A gap in a thread's own events has already cleared its stack, so only a
-   * loss with no known end can hide the end of a sync slice. */
-  const int64_t lost_until_ns = process->info.lost_until_ns;
-  const bool doubtful = slice->info.async ? begin->time_ns <= lost_until_ns
-                                          : lost_until_ns == INT64_MAX ||
-                                                begin->source != last ||
-                                                writer_of(slice)->gap_ahead;
-  if (doubtful) return HITRACE__OUTCOME_END_LOST;
-  return last->state == HITRACE__SOURCE_LIVE ? HITRACE__OUTCOME_RUNNING
-                                             : HITRACE__OUTCOME_UNFINISHED;
+  if (hitrace__may_have_lost_end(process, slice))
+    return HITRACE__OUTCOME_END_LOST;
+  return process->last_file->info.state == HITRACE__SOURCE_LIVE
+             ? HITRACE__OUTCOME_RUNNING
+             : HITRACE__OUTCOME_UNFINISHED;
 }
 
 static void start_closing(struct hitrace__reader *reader,

@@ -73,22 +73,6 @@ void hitrace__resume_writer(const struct hitrace__reader *reader,
   if (line != NULL) writer->passed = (struct place){line[2], (uint32_t)line[3]};
 }
 
-/* Of the events that the ring has overwritten, takes away those that we got.
- * While it wraps this can be too few, and later counts catch up. */
-void hitrace__count_missed(struct file *file) {
-  uint64_t got = file->loaded_then_overwritten;
-  if (file->read_before > file->read_again) {
-    got += file->read_before - file->read_again;
-  }
-  const uint64_t overwritten = file->overwritten_at_scan;
-  const uint64_t missed = overwritten > got ? overwritten - got : 0;
-  if (missed > file->missed_this_run) {
-    file->missed_this_run = missed;
-    hitrace__lose_until(file, file->overwritten_ns);
-  }
-  if (missed > file->info.missed) file->info.missed = missed;
-}
-
 static void put_line(struct hitrace__output *out, char kind,
                      const uint64_t line[LINE_NUMBERS]) {
   hitrace__put_char(out, kind);

@@ -69,6 +69,7 @@ struct process *hitrace__find_process(struct hitrace__reader *reader,
                                   sizeof header->resource_attributes),
       .lost_until_ns = INT64_MIN,
   };
+  process->ends_lost_until_ns = INT64_MIN;
   hitrace__name_process(reader, process, header);
   *known = process;
   return process;

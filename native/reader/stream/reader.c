@@ -1,10 +1,13 @@
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
+#include "common/time_namespace.h"
 #include "reader/model/watch.h"
 #include "reader/stream/reader.h"
 #include "reader/stream/state.h"
 
+enum { MAX_OPEN_FDS = 512 };
 enum { FIRST_WATCH_EVENT = 40, LAST_WATCH_EVENT = 55 };
 
 static void init(struct hitrace__reader *reader,
@@ -21,6 +24,12 @@ static void init(struct hitrace__reader *reader,
   hitrace__map_init(&reader->processes_by_key, sizeof(void *));
   hitrace__map_init(&reader->threads, sizeof(void *));
   hitrace__map_init(&reader->taken_numbers, 0);
+  hitrace__map_init(&reader->unused_paths, 0);
+  hitrace__boot_clock_lead(&reader->boot_clock_lead_ns);
+  struct rlimit limit = {0};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  reader->max_open_fds =
+      limit.rlim_cur / 4 < MAX_OPEN_FDS ? limit.rlim_cur / 4 : MAX_OPEN_FDS;
   hitrace__slices_init(&reader->slices, !options->skip_parents);
 }
 
@@ -64,8 +73,15 @@ void hitrace__reader_close(struct hitrace__reader *reader) {
   if (reader == NULL) return;
   hitrace__slices_free(&reader->slices);
   for (size_t i = 0; i < reader->files.count; i++) {
-    hitrace__free_writers(reader, hitrace__file_at(reader, i));
-    hitrace__close_file(reader, hitrace__file_at(reader, i));
+    struct file *file = hitrace__file_at(reader, i);
+    hitrace__free_writers(reader, file);
+    hitrace__close_file(reader, file);
+    for (struct file *copy = file->older_copy, *next; copy != NULL;
+         copy = next) {
+      next = copy->older_copy;
+      free(copy->slots.items);
+      free(copy);
+    }
   }
   size_t cursor = 0;
   void **thread = NULL;
@@ -85,6 +101,7 @@ void hitrace__reader_close(struct hitrace__reader *reader) {
   hitrace__map_free(&reader->processes_by_key);
   hitrace__map_free(&reader->threads);
   hitrace__map_free(&reader->taken_numbers);
+  hitrace__map_free(&reader->unused_paths);
   hitrace__map_free(&reader->saved_files);
   hitrace__map_free(&reader->saved_writers);
   free(reader);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "common/kept.h"
 #include "reader/stream/state.h"
 
 enum {
@@ -7,12 +8,6 @@ enum {
   MAX_COPIED_BYTES = 128 << 20,
   MAX_ATTEMPTS = 8,
   SMALLEST_EVENT = 8,
-};
-
-struct scan {
-  struct hitrace__array chunks; /* new or grown */
-  uint64_t newest_sequence;
-  size_t outrun; /* chunks that the ring reused while we looked */
 };
 
 /* A chunk of a `full` file never changes once its writer has moved on. */
@@ -28,9 +23,7 @@ static bool next_header(struct hitrace__reader *reader, struct file *file,
                         uint32_t *index, struct hitrace__chunk_header *header) {
   while (is_settled(file, *index)) ++*index;
   const bool counted = *index < file->chunk_count;
-  if (hitrace__read_at(file->fd, header, sizeof *header,
-                       hitrace__chunk_offset(file, *index)) !=
-      (ptrdiff_t)sizeof *header) {
+  if (!hitrace__read_chunk_header(file, *index, header)) {
     if (counted) hitrace__add_cut(reader, file);
     return false;
   }
@@ -68,12 +61,14 @@ static void look_at(struct hitrace__reader *reader, struct file *file,
   const struct chunk found = {
       .sequence = header->sequence,
       .base_ns = header->base_ns,
+      .copy = file,
       .index = index,
       .writer = header->writer,
       .size = (uint32_t)header->published,
       .events = (uint32_t)(header->published >> 32),
   };
   if (found.sequence != slot->sequence) vacate(file, slot);
+  if (found.writer == HITRACE__SHELF_WRITER && file->info.ring) return;
   if (found.sequence > scan->newest_sequence) scan->outrun++;
   if (found.sequence == 0 || found.sequence > scan->newest_sequence) return;
 
@@ -92,7 +87,14 @@ static int compare_chunks(const void *left, const void *right) {
   const struct chunk *a = left;
   const struct chunk *b = right;
   if (a->sequence != b->sequence) return a->sequence < b->sequence ? -1 : 1;
+  if (a->kept_offset != b->kept_offset)
+    return a->kept_offset < b->kept_offset ? -1 : 1;
   return a->index < b->index ? -1 : 1;
+}
+
+void hitrace__sort_chunks(struct hitrace__array *chunks) {
+  if (chunks->count != 0)
+    qsort(chunks->items, chunks->count, sizeof(struct chunk), compare_chunks);
 }
 
 /* A process can die while it starts one chunk: any of a ring's, or else the
@@ -121,8 +123,7 @@ static void scan_file(struct hitrace__reader *reader, struct file *file,
     }
   }
   struct chunk *chunks = scan->chunks.items;
-  if (chunks == NULL) return;
-  qsort(chunks, scan->chunks.count, sizeof *chunks, compare_chunks);
+  hitrace__sort_chunks(&scan->chunks);
   if (!file->locked || !file->info.ring) return;
   for (size_t i = 0;
        i < scan->chunks.count && reader->copied_bytes < MAX_COPIED_BYTES; i++) {
@@ -131,86 +132,24 @@ static void scan_file(struct hitrace__reader *reader, struct file *file,
   }
 }
 
-static struct writer *find_writer(struct hitrace__reader *reader,
-                                  struct file *file, uint32_t number) {
-  struct writer **known =
-      hitrace__need(reader, hitrace__map_put(&file->writers, number, 0));
-  if (known == NULL) return NULL;
-  if (*known != NULL) return *known;
-  struct writer *writer = hitrace__need(reader, calloc(1, sizeof *writer));
-  if (writer == NULL) {
-    hitrace__map_remove(&file->writers, number, 0);
-    return NULL;
-  }
-  writer->file = file;
-  writer->number = number;
-  writer->latest_ns = INT64_MIN;
-  writer->event.source = &file->info;
-  hitrace__resume_writer(reader, writer);
-  *known = writer;
-  return writer;
-}
-
-/* Takes over the chunk's bytes if it succeeds. */
-static bool queue_chunk(struct hitrace__reader *reader, struct file *file,
-                        const struct chunk *chunk) {
-  struct writer *writer = find_writer(reader, file, chunk->writer);
-  if (writer == NULL) return false;
-  struct slot *slot = hitrace__slot_at(file, chunk->index);
-  const bool grew = slot->writer == writer;
-  if (grew ? chunk->sequence != writer->newest_sequence
-           : chunk->sequence <= writer->newest_sequence) {
-    hitrace__add_damage(reader, file, chunk->index, "a number out of order");
-    return false;
-  }
-  /* Drops what has been read, which a follower would otherwise pile up. */
-  struct hitrace__array *queue = &writer->queue;
-  if (writer->queue_start != 0) {
-    queue->count -= writer->queue_start;
-    memmove(queue->items, (struct chunk *)queue->items + writer->queue_start,
-            queue->count * sizeof *chunk);
-    writer->queue_start = 0;
-  }
-  struct chunk *queued =
-      hitrace__need(reader, hitrace__array_push(queue, sizeof *chunk));
-  if (queued == NULL) return false;
-  *queued = *chunk;
-  queued->after_gap = writer->gap_ahead;
-  writer->gap_ahead = false;
-  writer->newest_sequence = chunk->sequence;
-
-  file->info.events += (uint64_t)chunk->events - slot->events;
-  reader->overview.events_total += (uint64_t)chunk->events - slot->events;
-  *slot = (struct slot){chunk->sequence, writer, chunk->size, chunk->events,
-                        slot->events_loaded};
-  hitrace__count_loaded(file, chunk);
-  return true;
-}
-
-void hitrace__queue_chunks(struct hitrace__reader *reader, struct file *file) {
-  const bool first = file->slots.count == 0;
-  bool again = true;
-  for (int attempt = 1; again; attempt++) {
-    struct scan scan = {0};
+struct scan hitrace__scan_chunks(struct hitrace__reader *reader,
+                                 struct file *file) {
+  for (int attempt = 1;; attempt++) {
     /* Before the scan, so that every chunk it counts is seen to be gone. */
     hitrace__update_losses(file);
-    file->overwritten_at_scan = file->info.overwritten;
+    file->overwritten_at_scan = file->losses.overwritten;
+    struct scan scan = {.shelves_cleared = file->losses.shelves_cleared};
     scan_file(reader, file, &scan);
     hitrace__update_losses(file);
 
     /* If we were held up and lost most of a ring, a second look costs little.
      * A follower will take one anyway. */
-    again = !reader->follow && attempt < MAX_ATTEMPTS &&
-            scan.outrun > file->slots.count / 2;
+    if (reader->follow || attempt == MAX_ATTEMPTS ||
+        scan.outrun <= file->slots.count / 2)
+      return scan;
     for (size_t i = 0; i < scan.chunks.count; i++) {
-      struct chunk *chunk = (struct chunk *)scan.chunks.items + i;
-      if (again || !queue_chunk(reader, file, chunk)) {
-        hitrace__unload_chunk(reader, chunk);
-      }
+      hitrace__unload_chunk(reader, (struct chunk *)scan.chunks.items + i);
     }
     free(scan.chunks.items);
-  }
-  if (first && file->info.overwritten != 0) {
-    hitrace__lose_until(file, file->overwritten_ns);
   }
 }

@@ -3,7 +3,11 @@
  *   catalog.c   finds files, and lines up their clocks
  *   processes.c keeps processes and threads
  *   file.c      reads and checks a file's header
- *   scan.c      queues each writer's new chunks
+ *   scan.c      finds a file's new chunks
+ *   shelves.c   reads the events that a ring kept
+ *   history.c   adds those, and the chunks of older copies
+ *   queue.c     gives each writer its chunks
+ *   losses.c    knows what is missing, and which ends that can hide
  *   chunks.c    copies a chunk safely
  *   decode.c    turns a writer's chunks into events
  *   merge.c     orders all writers' events by time
@@ -27,6 +31,8 @@
 struct process {
   struct hitrace__process info;
   struct slice *open_slices;
+  /* Any async slice that began by then can have lost its end. */
+  int64_t ends_lost_until_ns;
   size_t file_count, unfinished_files;
   /* The file that finished last. */
   struct file *last_file;
@@ -38,6 +44,23 @@ struct slot {
   struct writer *writer;
   uint32_t size, events;
   uint32_t events_loaded;
+};
+
+struct losses {
+  /* As the header last had them. */
+  bool keeps_ends;
+  uint32_t shelves_cleared;
+  uint64_t overwritten;
+  int64_t lost_ns;
+  uint32_t lost_ends[HITRACE__LOST_END_WORDS];
+
+  uint64_t overwritten_at_first;
+  /* Overwritten events that the shelves or an older copy gave back. */
+  uint64_t recovered;
+  /* The shelves were read, so the overwriting before that hid no end. */
+  bool is_bridged;
+  /* Except of async slices that began by then, and that no shelf has. */
+  int64_t unvouched_until_ns;
 };
 
 struct file {
@@ -55,6 +78,14 @@ struct file {
   struct hitrace__array slots;
   struct hitrace__map writers; /* by number, to struct writer * */
   size_t busy_writers;
+  /* Snapshots of one recording read as one file. Those before the newest are in
+   * no list but this, and `age` counts them from 1. */
+  struct file *older_copy;
+  uint32_t age;
+  /* From the sequence and offset of each kept event, to the `age` of the newest
+   * copy that kept it. Its slice was open until that copy's chunks begin. */
+  struct hitrace__map vouched;
+  struct losses losses;
   bool scanned;
   bool can_grow;
   struct file *finished_before; /* of the same process */
@@ -76,10 +107,22 @@ struct chunk {
   uint64_t sequence;
   uint64_t base_ns;
   unsigned char *bytes; /* NULL until it is loaded */
+  struct file *copy;    /* the one that has it */
   uint32_t index, writer, size, events;
+  /* Not 0 for a kept event alone: where it was in the chunk of `sequence`. */
+  uint32_t kept_offset;
   bool lost;
   bool after_gap;
-  bool cut; /* the file ends inside it */
+  bool is_bridged; /* kept events say what was open through a gap before it */
+  bool ends_early; /* a gap follows it */
+  bool cut;        /* the file ends inside it */
+};
+
+struct scan {
+  struct hitrace__array chunks; /* new or grown, in order */
+  uint64_t newest_sequence;
+  size_t outrun;            /* chunks that the ring reused while we looked */
+  uint32_t shelves_cleared; /* before we looked */
 };
 
 struct place {
@@ -134,8 +177,11 @@ struct hitrace__reader {
   struct hitrace__map files_by_key, processes_by_key, threads;
   struct hitrace__map taken_numbers;
   uint32_t spare_number;
-  size_t open_fds;
+  /* The numbers of known paths whose files were unused when we looked. */
+  struct hitrace__map unused_paths;
+  size_t open_fds, max_open_fds;
   size_t copied_bytes;
+  int64_t boot_clock_lead_ns;
   struct hitrace__map saved_files, saved_writers;
 
   struct hitrace__array turns; /* a binary heap */
@@ -169,6 +215,11 @@ static inline struct slot *hitrace__slot_at(const struct file *file,
   return (struct slot *)file->slots.items + index;
 }
 
+static inline bool hitrace__is_recovered(const struct file *file,
+                                         const struct chunk *chunk) {
+  return chunk->kept_offset != 0 || chunk->copy != file;
+}
+
 static inline int64_t hitrace__later(int64_t a, int64_t b) {
   return a > b ? a : b;
 }
@@ -179,9 +230,21 @@ static inline int64_t hitrace__timeline(const struct file *file,
          (boot_ns < HITRACE__LATEST_NS ? (int64_t)boot_ns : HITRACE__LATEST_NS);
 }
 
+static inline uint64_t hitrace__less(uint64_t count, uint64_t taken) {
+  return count > taken ? count - taken : 0;
+}
+
+/* Events up to then can be missing. */
+static inline void hitrace__miss_until(struct file *file, int64_t time_ns) {
+  int64_t *until_ns = &file->process->info.lost_until_ns;
+  *until_ns = hitrace__later(*until_ns, time_ns);
+}
+
+/* And any slice's end can be among them. */
 static inline void hitrace__lose_until(struct file *file, int64_t time_ns) {
-  int64_t *lost_until_ns = &file->process->info.lost_until_ns;
-  *lost_until_ns = hitrace__later(*lost_until_ns, time_ns);
+  int64_t *until_ns = &file->process->ends_lost_until_ns;
+  *until_ns = hitrace__later(*until_ns, time_ns);
+  hitrace__miss_until(file, time_ns);
 }
 
 /* problems.c */
@@ -214,7 +277,7 @@ const struct hitrace__thread *hitrace__find_thread(
     const char *name);
 
 /* file.c */
-int64_t hitrace__boot_time_now(void);
+int64_t hitrace__boot_time_now(const struct hitrace__reader *reader);
 int64_t hitrace__sane_wall_offset(int64_t offset_ns);
 /* Returns how many bytes there were, or -1. */
 ptrdiff_t hitrace__read_at(int fd, void *bytes, size_t size, uint64_t offset);
@@ -224,13 +287,48 @@ int hitrace__open_file(struct hitrace__reader *reader, const char *path,
 /* Makes `file->fd` usable, or adds a problem and returns false. */
 bool hitrace__reopen_file(struct hitrace__reader *reader, struct file *file);
 void hitrace__close_file(struct hitrace__reader *reader, struct file *file);
+bool hitrace__is_locked(int fd);
+bool hitrace__reread_header(const struct file *file,
+                            struct hitrace__file_header *header);
+enum hitrace__source_state hitrace__state_of(
+    const struct hitrace__file_header *header, bool locked);
 void hitrace__update_state(struct hitrace__reader *reader, struct file *file);
+
+/* losses.c */
 void hitrace__update_losses(struct file *file);
+void hitrace__count_missed(struct file *file);
+/* Whether any of `overwritten` events went after our first look, unread. */
+bool hitrace__was_outrun(const struct file *file, uint64_t overwritten);
+/* Whether the copy of that age, or a newer one, kept the slice's begin. */
+bool hitrace__is_vouched(const struct file *file, const struct slice *slice,
+                         uint32_t age);
+/* For a slice that is open when its process has no more events. */
+bool hitrace__may_have_lost_end(const struct process *process,
+                                const struct slice *slice);
 
 /* scan.c */
+struct scan hitrace__scan_chunks(struct hitrace__reader *reader,
+                                 struct file *file);
+void hitrace__sort_chunks(struct hitrace__array *chunks);
+
+/* shelves.c */
+/* Appends a chunk for each kept event, as of the scan, whose chunks it can mark
+ * lost. Appends none and returns false if it cannot have them all. */
+bool hitrace__read_shelves(struct hitrace__reader *reader, struct file *file,
+                           struct scan *scan, struct hitrace__array *kept);
+
+/* history.c */
+/* For a file's first scan. */
+void hitrace__add_history(struct hitrace__reader *reader, struct file *file,
+                          struct scan *scan);
+
+/* queue.c */
 void hitrace__queue_chunks(struct hitrace__reader *reader, struct file *file);
 
 /* chunks.c */
+bool hitrace__read_chunk_header(const struct file *file, uint32_t index,
+                                struct hitrace__chunk_header *header);
+bool hitrace__still_holds(const struct file *file, const struct chunk *chunk);
 /* Gives the chunk its bytes, or marks it lost. */
 void hitrace__load_chunk(struct hitrace__reader *reader, struct file *file,
                          struct chunk *chunk);
@@ -258,6 +356,5 @@ void hitrace__resume_file(const struct hitrace__reader *reader,
                           struct file *file);
 void hitrace__resume_writer(const struct hitrace__reader *reader,
                             struct writer *writer);
-void hitrace__count_missed(struct file *file);
 
 #endif

@@ -41,7 +41,7 @@ it('records a C program with four threads, built with `hitrace config`', async (
   assert.deepEqual(modes, [0o700, 0o600]);
 });
 
-describe('R1: 1,000 markers and an open slice survive', () => {
+describe('1,000 markers and an open slice survive', () => {
   const program = script(() => {
     const { hiTraceMeter: meter } = require('hitrace');
     meter.startTrace('open', 1);
@@ -75,7 +75,7 @@ describe('R1: 1,000 markers and an open slice survive', () => {
   }
 });
 
-describe('R7: the app goes on, with one message, when the recording', () => {
+describe('the app goes on, with one message, when the recording', () => {
   const program = script(() => {
     const { hiTraceMeter: meter } = require('hitrace');
     if (process.argv[2] === 'remove')
@@ -137,13 +137,13 @@ for (const ending of ['recorder.stop()', 'process.exit()', '']) {
 
 it('warns of wrong settings, and records with the defaults', async () => {
   const program = () => require('hitrace').hiTraceMeter.traceByValue(0, 'debug', 1);
-  const wrong = { HITRACE_MODE: 'rng', HITRACE_SIZE_KB: '1M', HITRACE_LEVEL: 'all' };
+  const wrong = { HITRACE_MODE: 'rng', HITRACE_SIZE_KB: '1X', HITRACE_LEVEL: 'all' };
   const { stderr, events } = await recordedScript(program, { env: wrong });
   assert.deepEqual(events, []);
   assert.deepEqual(stderr.match(/HITRACE_\w+=\w+: expected \w+/g).sort(), [
     'HITRACE_LEVEL=all: expected debug',
     'HITRACE_MODE=rng: expected full',
-    'HITRACE_SIZE_KB=1M: expected a',
+    'HITRACE_SIZE_KB=1X: expected a',
   ]);
   const right = await recordedScript(program, {
     env: { HITRACE_MODE: 'Ring', HITRACE_LEVEL: 'DEBUG' },
@@ -151,7 +151,7 @@ it('warns of wrong settings, and records with the defaults', async () => {
   assert.deepEqual([right.stderr, right.events.length], ['', 1]);
 });
 
-it('R9: children of a fork get ids and files of their own', async () => {
+it('children of a fork get ids and files of their own', async () => {
   const { events, dir } = await recorded(buildProgram(fixture('recorder/forks.c')), []);
   assert.equal(new Set(events.map(({ chainId }) => chainId)).size, events.length);
   assert.ok(events.every(({ pid, value }) => pid === value));
@@ -163,7 +163,7 @@ it('R9: children of a fork get ids and files of their own', async () => {
   assert.equal(fs.readdirSync(dir).length, 21);
 });
 
-it('R10: a JS slice holds its C slice, however short they are', async () => {
+it('a JS slice holds its C slice, however short they are', async () => {
   const program = () => {
     const { hiTraceMeter: meter } = require('hitrace');
     const probe = require(process.argv[2]);
@@ -193,7 +193,7 @@ it('keeps time across a silence that is longer than a record can count', async (
   assert.ok(Math.abs(last - first) < 1e9 && events[1].time - events[0].time > 2 ** 32);
 });
 
-it('L1: 100 workers, and not the main thread, trace and exit or are terminated', async () => {
+it('100 workers, and not the main thread, trace and exit or are terminated', async () => {
   const { events, dir } = await recordedScript(async () => {
     const { Worker } = require('node:worker_threads');
     const { once } = require('node:events');
@@ -224,7 +224,7 @@ it('L1: 100 workers, and not the main thread, trace and exit or are terminated',
   assert.ok(fs.statSync(path.join(dir, fs.readdirSync(dir)[0])).size < 512 * 1024);
 });
 
-describe('R8: processes that share a directory', () => {
+describe('processes that share a directory', () => {
   const ticker = buildProgram(fixture('recorder/ticker.c'));
   const startTicker = async (env, wrapper = []) => {
     const [command, ...args] = [...wrapper, ticker];

@@ -135,7 +135,10 @@ static void check_event(const struct hitrace__event *event,
       check_step(event);
   REQUIRE(event->type != HITRACE__READ_COUNTER || event->value.bits == number);
   REQUIRE(number >= tally->end[stream]);
-  tally->gaps += tally->count[stream] != 0 && number != tally->end[stream];
+  /* A ring keeps the begins of open slices, and not what followed them. */
+  tally->gaps += tally->is_past_begins[stream] && number != tally->end[stream];
+  tally->is_past_begins[stream] |= event->type != HITRACE__READ_BEGIN &&
+                                   event->type != HITRACE__READ_ASYNC_BEGIN;
   tally->end[stream] = number + 1;
   tally->count[stream]++;
   tally->events++;

@@ -25,6 +25,7 @@ struct tally {
   uint64_t events, gaps, overwritten, problems;
   /* For each stream: how many were read, and one past the last one's number. */
   uint64_t count[STREAM_COUNT], end[STREAM_COUNT];
+  bool is_past_begins[STREAM_COUNT];
 };
 
 /* Reads what the reader has. Each event must be true, and in its order. */

@@ -69,8 +69,9 @@ static struct tally kill_and_read(void) {
   for (int index = 0; index < WRITERS; index++) {
     /* The call that the kill cut short may have published its event. */
     const uint64_t completed = streams[index].completed;
-    /* The ring can lap a thread that has only just taken an empty chunk. */
-    const bool was_lapped = tally.count[index] == 0 && tally.overwritten != 0;
+    /* The ring can lap a thread that is not running. */
+    const bool was_lapped =
+        !tally.is_past_begins[index] && tally.overwritten != 0;
     const uint64_t end = was_lapped ? completed : tally.end[index];
     assert_in_range(end, completed, completed + 1);
     written += end;
@@ -81,7 +82,7 @@ static struct tally kill_and_read(void) {
   return tally;
 }
 
-static void r1_every_completed_event_survives_a_kill(void **state) {
+static void every_completed_event_survives_a_kill(void **state) {
   (void)state;
   streams = mmap(NULL, WRITERS * sizeof *streams, PROT_READ | PROT_WRITE,
                  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -109,6 +110,6 @@ static void r1_every_completed_event_survives_a_kill(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TRIAL(r1_every_completed_event_survives_a_kill)};
+      TRIAL(every_completed_event_survives_a_kill)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

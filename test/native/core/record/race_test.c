@@ -241,7 +241,7 @@ static void growth_races_with_the_rest(void **state) {
   assert_goes_on(race_with_growth, NULL);
 }
 
-static void r9_forks_race_with_the_rest(void **state) {
+static void forks_race_with_the_rest(void **state) {
   (void)state;
   assert_goes_on(race_with_forks, NULL);
 }
@@ -253,7 +253,7 @@ static void listeners_race_with_the_rest(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TRIAL(r9_forks_race_with_the_rest), TRIAL(listeners_race_with_the_rest),
+      TRIAL(forks_race_with_the_rest), TRIAL(listeners_race_with_the_rest),
       TRIAL(growth_races_with_the_rest),
       TRIAL(a_stop_races_with_the_growing_thread)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -69,9 +69,9 @@ static void record_without_descriptors(void) {
 static void fork_without_descriptors(void) {
   setenv("HITRACE_CONTROL", "off", 1);
   start(HITRACE_MODE_FULL, 0);
+  set_limit(RLIMIT_NOFILE, 0);
   const pid_t child = fork();
   if (child == 0) {
-    set_limit(RLIMIT_NOFILE, 0);
     write_keeping_errno(MANY);
     _exit(OH_HiTrace_IsTraceEnabled());
   }
@@ -120,6 +120,7 @@ static void close_every_descriptor(void) {
     struct stat status;
     REQUIRE(fstat(fd, &status) == 0 && status.st_size == 0);
   }
+  REQUIRE(check_recording(scratch("trace").text).events == stream.completed);
 }
 
 static void remove_ring(void) {
@@ -208,9 +209,9 @@ static void remove_growing_file(void) {
 /* The thread stays behind in the parent, so the child needs its own. */
 static void fork_while_growing(void) {
   start_busy();
+  REQUIRE(rename(scratch("trace").text, scratch("parent").text) == 0);
   const pid_t child = fork();
   if (child == 0) {
-    REQUIRE(rename(scratch("trace").text, scratch("parent").text) == 0);
     write_keeping_errno(BUSY_EVENTS);
     await_growth();
     _exit(check_recording(scratch("trace").text).events != BUSY_EVENTS);
@@ -247,16 +248,29 @@ static void limit_address_space(void) {
             strtoull(pages, NULL, 10) * (rlim_t)getpagesize() + (256 << 20));
 }
 
-static void fork_without_memory(void) {
+static void fork_with_little_address_space(void) {
   setenv("HITRACE_CONTROL", "off", 1);
   start(HITRACE_MODE_FULL, 0);
   limit_address_space();
   const pid_t child = fork();
   if (child == 0) {
     write_keeping_errno(MANY);
-    _exit(OH_HiTrace_IsTraceEnabled());
+    _exit(!OH_HiTrace_IsTraceEnabled());
   }
   require_success(child);
+}
+
+/* The warning must come out later, as neither thread waits for it. */
+static void warn_into_a_full_pipe(void) {
+  int ends[2];
+  char text[PIPE_BUF] = "";
+  REQUIRE(pipe2(ends, O_NONBLOCK) == 0);
+  while (write(ends[1], text, sizeof text) > 0) continue;
+  const int usual = dup(STDERR_FILENO);
+  REQUIRE(fcntl(ends[1], F_SETFL, 0) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
+  remove_ring();
+  write_events_on_thread(&stream, 8);
+  dup2(usual, STDERR_FILENO);
 }
 
 static void damage_control_file(const char *content) {
@@ -285,11 +299,11 @@ static void goes_on(void **state) {
   assert_goes_on(fault->program, fault->message);
 }
 
-#define FAULT(program, message)                                               \
-  {                                                                           \
-    "R7: " #program, goes_on, make_scratch, remove_scratch, &(struct fault) { \
-      program, message                                                        \
-    }                                                                         \
+#define FAULT(program, message)                                        \
+  {                                                                    \
+#program, goes_on, make_scratch, remove_scratch, &(struct fault) { \
+      program, message                                                 \
+    }                                                                  \
   }
 
 int main(void) {
@@ -298,8 +312,9 @@ int main(void) {
       FAULT(fork_without_descriptors, "Too many open files"),
       FAULT(capture_without_descriptors, NULL),
       FAULT(begin_capture_without_descriptors, NULL),
-      FAULT(close_every_descriptor, "closed its descriptor"),
+      FAULT(close_every_descriptor, NULL),
       FAULT(remove_ring, "was removed"),
+      FAULT(warn_into_a_full_pipe, "was removed"),
       FAULT(remove_control_directory, NULL),
       FAULT(spoil_and_mend_control_directory, "mode 700"),
       FAULT(snapshot_without_room, NULL),
@@ -308,7 +323,7 @@ int main(void) {
       FAULT(remove_growing_file, "was removed"),
       FAULT(fork_while_growing, NULL),
       FAULT(exit_from_a_bare_clone, NULL),
-      FAULT(fork_without_memory, "Cannot allocate memory"),
+      FAULT(fork_with_little_address_space, "ulimit -v"),
       FAULT(empty_control_file, "damaged"),
       FAULT(spoil_control_file, "damaged"),
   };

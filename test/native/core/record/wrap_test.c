@@ -60,13 +60,13 @@ static void read_while_wrapping(void) {
          reads, read_afresh + followed.events, written, RING_KB);
 }
 
-static void r3_no_event_is_torn_and_each_is_read_or_counted(void **state) {
+static void no_event_is_torn_and_each_is_read_or_counted(void **state) {
   (void)state;
   assert_goes_on(read_while_wrapping, NULL);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TRIAL(r3_no_event_is_torn_and_each_is_read_or_counted)};
+      TRIAL(no_event_is_torn_and_each_is_read_or_counted)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

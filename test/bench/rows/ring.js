@@ -1,0 +1,77 @@
+'use strict';
+
+// What it costs a marker that a ring keeps its open slices. TEST_BENCH_BASE names a built checkout
+// of a release that did not.
+
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const path = require('node:path');
+const { Missing, timeEach } = require('../measure');
+
+const root = path.join(__dirname, '../../..');
+
+function earlier() {
+  if (process.env.TEST_BENCH_BASE) return process.env.TEST_BENCH_BASE;
+  throw new Missing('set TEST_BENCH_BASE to a built checkout of the earlier release');
+}
+
+function assertAllWritten(dir, count) {
+  const [{ events, overwritten, dropped }] = require(root).readRecording(dir).processes;
+  assert.deepEqual([events + overwritten >= count, dropped], [true, 0]);
+}
+
+/** `makeOperation` gives one that writes two events. */
+const inJs =
+  (count, makeOperation) =>
+  async (checkout, { dir, scale }) => {
+    const hitrace = require(checkout);
+    const operation = makeOperation(hitrace);
+    hitrace.recorder.start({ dir, mode: 'ring' });
+    const work = (size) => {
+      for (let number = 0; number < size; number++) operation(number);
+    };
+    const { ns, total } = await hitrace.hiTraceChain.run('bench', () =>
+      timeEach(count * scale, work),
+    );
+    hitrace.recorder.stop();
+    if (checkout === root) assertAllWritten(dir, 2 * total);
+    return ns;
+  };
+
+function inC(checkout, { dir, scale }) {
+  const sources = path.join(root, 'test/bench/c');
+  const flags = ['-O2', `-I${sources}`, `-I${root}/native`, '-Wl,--enable-new-dtags'];
+  const program = require('../../support/addons').buildProgram(`${sources}/pairs.c`, flags);
+  const env = {
+    HITRACE_DIR: dir,
+    HITRACE_MODE: 'ring',
+    LD_LIBRARY_PATH: `${checkout}/build/Release`,
+  };
+  const { ns } = JSON.parse(
+    execFileSync(program, ['1', `${8e6 * scale}`], { env, encoding: 'utf8' }),
+  );
+  assertAllWritten(dir, 16e6 * scale);
+  return ns;
+}
+
+const rowOf = (name, title, time) => ({
+  name,
+  title,
+  unit: 'ns',
+  sides: { hitrace: (job) => time(root, job), 'hitrace, earlier': (job) => time(earlier(), job) },
+  targets: [
+    { of: 'hitrace / earlier', ratio: (m) => m.hitrace / m['hitrace, earlier'], atMost: 1.05 },
+  ],
+});
+
+const pair =
+  ({ hiTraceMeter }) =>
+  (number) => {
+    hiTraceMeter.startTrace('load user', number);
+    hiTraceMeter.finishTrace('load user', number);
+  };
+
+module.exports = [
+  rowOf('ring-js', 'JS start and finish in a ring that turns', inJs(4e6, pair)),
+  rowOf('ring-c', 'C start and finish in a ring that turns', inC),
+];
