@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "reader/analysis/causes/account.h"
+#include "reader/analysis/causes/threads.h"
 #include "reader/analysis/followed.h"
 #include "reader/analysis/title.h"
 
@@ -12,8 +12,6 @@ enum {
   ALL_NODES = 500000,
   /* Past this many stalls, pauses and samples, the older half is forgotten. */
   MAX_PERIODS = 500000,
-  /* In a process that goes on, a sync slice is stuck once it is this old. */
-  STUCK_NS = 1000000000,
   /* An ignored chain is kept only in case a stall turns out to be its own. */
   IGNORED_CHAINS = 256,
   CACHE_LINE = 64,
@@ -25,16 +23,9 @@ struct chain {
   struct hitrace__followed followed;
   struct hitrace__account account;
   struct hitrace__trace_id trace;
-  /* A thread that was killed with this chain's event as its last. */
-  const struct hitrace__thread *last_on;
+  struct hitrace__suspicion suspicion;
   struct hitrace__heaviest_slice heaviest;
-  bool is_ignored, is_stuck, has_stalled;
-};
-
-struct thread {
-  uint64_t last_chain;
-  int64_t alone_since_ns; /* the first of its latest run of events */
-  bool waits; /* that chain had a call open there when the recording ended */
+  bool is_ignored, has_stalled;
 };
 
 struct hitrace__chains {
@@ -42,7 +33,7 @@ struct hitrace__chains {
   struct hitrace__following following;
   struct hitrace__explainer explainer;
   struct hitrace__stacks own_stacks;
-  struct hitrace__array threads; /* by index */
+  struct hitrace__array threads; /* of struct hitrace__activity */
   size_t closed_nodes;
   /* A ring of the ignored chains that went quiet last. */
   uint64_t ignored[IGNORED_CHAINS];
@@ -80,17 +71,6 @@ static struct chain *find(const struct hitrace__chains *chains, uint64_t id) {
   return (struct chain *)hitrace__following_find(&chains->following, id);
 }
 
-static struct thread *thread_of(struct hitrace__chains *chains,
-                                const struct hitrace__thread *thread) {
-  while (chains->threads.count <= thread->index) {
-    if (hitrace__array_push(&chains->threads, sizeof(struct thread)) == NULL) {
-      chains->following.labels.failed = true;
-      return NULL;
-    }
-  }
-  return (struct thread *)chains->threads.items + thread->index;
-}
-
 static void name_culprits(struct hitrace__chains *chains) {
   struct hitrace__cause *causes = chains->causes.items;
   for (size_t at = 0; at < chains->causes.count; at++) {
@@ -117,26 +97,6 @@ static void show_tree(struct hitrace__chains *chains,
   chains->shown.step_count = tree->steps.count;
 }
 
-static bool is_stuck(struct hitrace__chains *chains,
-                     const struct chain *chain) {
-  if (chain->followed.summary.outcome == HITRACE__OUTCOME_ENDED) return false;
-  const struct hitrace__traces *traces = chain->account.traces;
-  for (uint32_t at = 0; traces != NULL && at < traces->stalled_count; at++) {
-    const struct hitrace__period *stall =
-        hitrace__pending_stall(traces->stalled[at]);
-    if (stall != NULL && stall->ongoing &&
-        stall->chain == chain->followed.key) {
-      return true;
-    }
-  }
-  if (chain->is_stuck || chain->last_on == NULL) return chain->is_stuck;
-  /* A stall says better than the last event what the thread was doing. */
-  const struct hitrace__period *stall = hitrace__pending_stall(
-      hitrace__loop_of(&chains->explainer.loops, chain->last_on));
-  const struct thread *thread = thread_of(chains, chain->last_on);
-  return (stall == NULL || !stall->ongoing) && thread != NULL && !thread->waits;
-}
-
 static const struct hitrace__chain *explain(struct hitrace__chains *chains,
                                             struct chain *chain,
                                             bool is_final) {
@@ -153,7 +113,7 @@ static const struct hitrace__chain *explain(struct hitrace__chains *chains,
       .summary = summary,
       .causes = chains->causes.items,
       .cause_count = chains->causes.count,
-      .is_stuck = is_stuck(chains, chain),
+      .is_stuck = summary->outcome != HITRACE__OUTCOME_ENDED && hitrace__is_stuck(&chain->suspicion, &chain->account, &chains->threads, &chains->explainer.loops),
       .heaviest = chain->heaviest,
   };
   if (is_final && chain->account.tree != NULL) {
@@ -257,9 +217,9 @@ static struct chain *begin_chain(struct hitrace__chains *chains,
           ? chains->options.interest(chains->options.context, id->chain)
           : HITRACE__EXPLAIN_CHAIN;
   chain->trace = id->trace;
-  chain->last_on = NULL;
+  chain->suspicion = (struct hitrace__suspicion){0};
   chain->heaviest = (struct hitrace__heaviest_slice){0};
-  chain->is_stuck = chain->has_stalled = false;
+  chain->has_stalled = false;
   chain->is_ignored = interest == HITRACE__IGNORE_CHAIN;
   struct hitrace__account *account = &chain->account;
   account->chain = id->chain;
@@ -324,20 +284,6 @@ static void take_evidence(struct hitrace__chains *chains,
   }
 }
 
-static void judge_unfinished(struct chain *chain, struct thread *thread,
-                             const struct hitrace__slice *slice) {
-  if (slice->outcome == HITRACE__OUTCOME_END_LOST) return;
-  const bool was_killed = slice->begin.source->state == HITRACE__SOURCE_KILLED;
-  const enum hitrace__role role = hitrace__role_of(slice);
-  if (role == HITRACE__ROLE_SYNC) {
-    const uint64_t age = hitrace__elapsed(slice->begin.time_ns, slice->end_ns);
-    chain->is_stuck |= was_killed || age >= STUCK_NS;
-  } else if (was_killed && thread->last_chain == chain->followed.key) {
-    chain->last_on = slice->begin.thread;
-    thread->waits |= role == HITRACE__ROLE_CALL || role == HITRACE__ROLE_POOL;
-  }
-}
-
 struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
                                           const struct hitrace__event *event) {
   if (event->type == HITRACE__READ_COUNTER) return NULL;
@@ -347,12 +293,9 @@ struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
     return NULL;
   }
   const struct hitrace__read_id *id = hitrace__event_id(event);
-  struct thread *thread = thread_of(chains, event->thread);
-  if (thread == NULL) return NULL;
-  if (thread->last_chain != id->chain && event->type != HITRACE__READ_NO_END) {
-    *thread = (struct thread){id->chain, event->time_ns, false};
-  }
-  if (!id->valid) return NULL;
+  struct hitrace__activity *activity = hitrace__activity_take(&chains->threads, event);
+  chains->following.labels.failed |= activity == NULL;
+  if (activity == NULL || !id->valid) return NULL;
   struct chain *chain = find(chains, id->chain);
   if (chain == NULL) chain = begin_chain(chains, event);
   if (chain == NULL) return NULL;
@@ -363,13 +306,13 @@ struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
   }
 
   if (event->type == HITRACE__READ_NO_END) {
-    judge_unfinished(chain, thread, event->slice);
+    hitrace__suspect(&chain->suspicion, activity, event->slice);
   }
   struct hitrace__account *account = &chain->account;
   const uint32_t closed_before = account->closed_nodes;
   struct hitrace__row *row = hitrace__account_take(
       account, &chains->explainer, event,
-      hitrace__elapsed(thread->alone_since_ns, event->time_ns));
+      hitrace__elapsed(activity->since_ns, event->time_ns));
   chains->closed_nodes += account->closed_nodes - closed_before;
   if (account->closed_nodes >= CHAIN_NODES) settle(chains, chain);
   if (chains->closed_nodes >= ALL_NODES) make_room(chains);
