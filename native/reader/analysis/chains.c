@@ -113,7 +113,9 @@ static const struct hitrace__chain *explain(struct hitrace__chains *chains,
       .summary = summary,
       .causes = chains->causes.items,
       .cause_count = chains->causes.count,
-      .is_stuck = summary->outcome != HITRACE__OUTCOME_ENDED && hitrace__is_stuck(&chain->suspicion, &chain->account, &chains->threads, &chains->explainer.loops),
+      .is_stuck = summary->outcome != HITRACE__OUTCOME_ENDED &&
+                  hitrace__is_stuck(&chain->suspicion, &chain->account,
+                                    &chains->threads, &chains->explainer.loops),
       .heaviest = chain->heaviest,
   };
   if (is_final && chain->account.tree != NULL) {
@@ -293,7 +295,8 @@ struct hitrace__row *hitrace__chains_take(struct hitrace__chains *chains,
     return NULL;
   }
   const struct hitrace__read_id *id = hitrace__event_id(event);
-  struct hitrace__activity *activity = hitrace__activity_take(&chains->threads, event);
+  struct hitrace__activity *activity =
+      hitrace__activity_take(&chains->threads, event);
   chains->following.labels.failed |= activity == NULL;
   if (activity == NULL || !id->valid) return NULL;
   struct chain *chain = find(chains, id->chain);

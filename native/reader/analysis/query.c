@@ -33,7 +33,8 @@ const char *hitrace__query_where(struct hitrace__query *query,
   const char *equals = memchr(text.data, '=', text.size);
   const size_t before = equals != NULL ? (size_t)(equals - text.data) : 0;
   const struct hitrace__text key = bare(hitrace__text_at(text.data, before));
-  if (key.size == 0) return "expected KEY=VALUE, as in --where tenant=acme";
+  if (equals == NULL || key.size == 0)
+    return "expected KEY=VALUE, as in --where tenant=acme";
   if (strchr("!<>~", key.data[key.size - 1]) != NULL || equals[1] == '=') {
     return "only one plain = can compare, as in --where tenant=acme";
   }

@@ -13,7 +13,8 @@ static int words_without_route(struct hitrace__text name) {
   if (at == name.size) return at != 0;
   if (at == 0 || name.data[at] != ' ' || ++at == name.size) return 0;
   for (; at < name.size; at++) {
-    if (memchr(" /*", name.data[at], 3) != NULL) return 0;
+    const char byte = name.data[at];
+    if (byte == ' ' || byte == '/' || byte == '*') return 0;
   }
   return 2;
 }

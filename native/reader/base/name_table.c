@@ -45,7 +45,7 @@ uint32_t hitrace__name_table_find(const struct hitrace__name_table *table,
 
 uint32_t hitrace__name_table_add(struct hitrace__name_table *table,
                                  struct hitrace__text text) {
-  struct hitrace__key key;
+  struct hitrace__key key = {0};
   const uint32_t found = search(table, text, &key);
   if (found != HITRACE__NO_NAME) return found;
 

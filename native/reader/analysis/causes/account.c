@@ -9,18 +9,14 @@ enum {
   NODE_WORD = 2, /* of `slice->user` */
 };
 
-static void free_array(struct hitrace__array *array) {
-  free(array->items);
-  *array = (struct hitrace__array){0};
-}
-
 void hitrace__account_clear(struct hitrace__account *account) {
   struct hitrace__array nodes = account->nodes;
   for (const struct hitrace__node *node = nodes.items; nodes.count != 0;
        node++, nodes.count--) {
     if (!node->is_open) hitrace__label_drop(node->name);
   }
-  if (nodes.capacity > REUSED_NODES) free_array(&nodes);
+  if (nodes.capacity > REUSED_NODES)
+    hitrace__array_shrink(&nodes, sizeof(struct hitrace__node));
   if (account->causes.items != NULL) {
     hitrace__causes_clear(&account->causes);
     free(account->causes.items);

@@ -144,7 +144,8 @@ static void report_part(const struct trial *trial,
   int64_t ran_until_ns = to_ns;
   if (stall->away_ns > whole / 2) {
     const double ran = 1 - (double)stall->away_ns / (double)whole;
-    ran_until_ns = from_ns + (int64_t)(ran * (double)hitrace__elapsed(from_ns, to_ns));
+    ran_until_ns =
+        from_ns + (int64_t)(ran * (double)hitrace__elapsed(from_ns, to_ns));
   }
   report(trial, part, from_ns, ran_until_ns);
   part.kind = HITRACE__CAUSE_WAIT;

@@ -122,7 +122,8 @@ void hitrace__breakdown_finish(struct hitrace__breakdown *breakdown) {
 
 /* For each bucket: what its time adds to the mean of the band. */
 static void weigh(const struct hitrace__band *band, double *weights) {
-  const unsigned width = 1U << band->breakdown->coarseness;
+  const unsigned coarseness = band->breakdown->coarseness;
+  const unsigned width = 1U << coarseness;
   uint64_t rank = 0;
   for (unsigned first = 0; first < HITRACE__BUCKETS; first += width) {
     const uint64_t start = rank;
@@ -131,7 +132,7 @@ static void weigh(const struct hitrace__band *band, double *weights) {
     }
     const uint64_t from = start > band->from_rank ? start : band->from_rank;
     const uint64_t to = rank < band->to_rank ? rank : band->to_rank;
-    weights[first / width] =
+    weights[first >> coarseness] =
         to <= from ? 0
                    : (double)(to - from) / (double)(rank - start) /
                          (double)(band->to_rank - band->from_rank);
@@ -165,12 +166,12 @@ static bool add_means(const struct hitrace__band *band, bool is_to,
   size_t at = first_cell_of(band);
   while (at < count && cells[at].route == band->route) {
     const struct cell *first = &cells[at];
-    double mean = 0;
+    double mean = 0.5; /* so that the cast rounds it */
     for (; at < count && by_route(first, &cells[at]) == 0; at++) {
       mean += weights[cells[at].bucket] * (double)cells[at].ns;
     }
     /* A damaged file can have any duration. */
-    const uint64_t ns = mean < 0x1p62 ? (uint64_t)(mean + 0.5) : 1ULL << 62;
+    const uint64_t ns = mean < 0x1p62 ? (uint64_t)mean : 1ULL << 62;
     if (ns == 0) continue;
     const struct hitrace__key key = key_of(&causes[first->cause]);
     struct hitrace__cause_change *change =

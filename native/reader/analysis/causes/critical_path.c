@@ -154,7 +154,7 @@ static void report_gap(const struct walk *walk,
     stretch.node = NULL;
     if (node != NULL && node->end_ns > from_ns) stretch.from_ns = node->end_ns;
     visitor->stretch(visitor->context, &stretch);
-    if (stretch.from_ns == from_ns) return;
+    if (node == NULL || stretch.from_ns == from_ns) return;
     stretch = (struct hitrace__stretch){from_ns, node->end_ns, node, 0, 0};
   }
   if (stretch.next == NULL && node->has_end && node->end_ns == stretch.to_ns) {

@@ -189,8 +189,8 @@ int64_t hitrace__loops_midpoint(const struct hitrace__loops *loops) {
       const struct hitrace__period *periods = loop->periods[kind].items;
       const size_t count = loop->periods[kind].count;
       if (count == 0) continue;
-      mean += (double)periods[count / 2].end_ns * (double)count /
-              (double)loops->period_count;
+      const int64_t median_ns = periods[count / 2].end_ns;
+      mean += (double)median_ns * (double)count / (double)loops->period_count;
     }
   }
   return mean > -0x1p62 && mean < 0x1p62 ? (int64_t)mean + 1 : INT64_MAX;

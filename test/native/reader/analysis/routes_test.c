@@ -88,7 +88,8 @@ static void a_routes_figures_are_within_one_percent_of_exact(void **unused) {
     qsort(exact, count, sizeof *exact, ascending);
 
     const struct hitrace__route *route = hitrace__route_at(routes, 0);
-    const double p50 = (double)exact[(count + 1) / 2 - 1];
+    const size_t p50_rank = (count + 1) / 2;
+    const double p50 = (double)exact[p50_rank - 1];
     assert_int_equal(route->count, count);
     assert_int_equal(route->max_ns, exact[count - 1]);
     assert_int_equal(route->slowest_chain, exact[count - 1]);
