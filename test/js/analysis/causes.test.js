@@ -145,7 +145,7 @@ for (const [title, [events, wanted]] of Object.entries(SCENES)) {
   });
 }
 
-test('a blocked chain names its culprit, and the stall counts the chains that it delayed', async () => {
+test('a blocked chain names its culprit, and a stall counts those that it delayed', async () => {
   const dir = record([
     ...request(0, 60, query(0, 60)),
     ...sliceEvents(0xc3n, ['GET /late', 50, 150.5, server]),
@@ -171,7 +171,7 @@ test('a worker or child with no slices explains the wait for it', async () => {
   assert.deepEqual(causes.map(describe), ['85 cpu price', '15 wait GET /cart']);
 });
 
-test('the path follows a call into another service, and finds the stall that kept it out', async () => {
+test('the path follows a call into another service, and the stall that kept it out', async () => {
   const dir = record(request(0, 130, ['GET stock', 0, 130, client]));
   const call = (await explained(dir)).slices[1].sliceId;
   const handler = sliceEvents(chain, ['GET /stock', 100, 129, server, query(100, 129)]);
@@ -221,7 +221,7 @@ function randomEvents({ below, pick }, firstChain, count) {
   return events;
 }
 
-test('causes are never negative and add up exactly, in random recordings whole or cut short', async () => {
+test('causes are positive and add up exactly, in random recordings whole or cut short', async () => {
   const random = seededRandom(17);
   const dir = scratchPath();
   for (let at = 0; at < 24; at++) {

@@ -110,7 +110,7 @@ const sumOf = (causes) => causes.reduce((sum, { ns }) => sum + ns, 0);
 const wasOffItsCpu = ({ name }) => name === 'for a CPU';
 
 /**
- * The first cause, if it is the planted one and its time is within 10% or 5 ms of the measured. That
+ * The first cause, if it is the planted one and within 10% or 5 ms of the measured time. That
  * is on the wall clock, so for code it includes the collector's pauses and the waits for a CPU.
  */
 function plantedIn({ causes }, { kind, name }, measuredMs) {
@@ -129,7 +129,7 @@ function plantedIn({ causes }, { kind, name }, measuredMs) {
     : undefined;
 }
 
-/** Asserts what must hold however busy the machine is. Returns the chains if their times are off. */
+/** Asserts what must hold on any machine. Returns the causes if their times are off. */
 async function attempt(fault) {
   const { ms, ...ids } = await plant(fault);
   const chains = await Promise.all(Object.values(ids).map((id) => jsonOf('chain', id, dir)));

@@ -52,7 +52,7 @@ test('the options choose by name, attribute, duration and failure', async () => 
   }
 });
 
-test('a filter that matches nothing names what is nearest, and a malformed one gets an example', async () => {
+test('a filter with no match names the nearest, and a malformed one gets an example', async () => {
   const cases = [
     [
       ['--name', '/crat/:id'],

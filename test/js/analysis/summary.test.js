@@ -55,7 +55,7 @@ const CHAINS = {
   'a cancelled request': [[['i', 0, 9, { ...server, cancelled: 'client left' }]], 'cancelled'],
 };
 
-test('cancelled, recovered and failed are three things, and a failure has the error that ended it', async () => {
+test('cancelled, recovered and failed are three things, each with its own error', async () => {
   const cases = Object.entries(CHAINS).map(([title, [roots, wanted]], at) => {
     return { title, wanted, chain: BigInt(at + 1), roots };
   });
@@ -75,7 +75,7 @@ test('cancelled, recovered and failed are three things, and a failure has the er
   assert.deepEqual(chosen.slowest.list.map(({ name }) => name).sort(), [...'abcdefg']);
 });
 
-test('a chain that is stuck in a killed process lasts until the process was last heard', async () => {
+test('a chain stuck in a killed process lasts until the process was last heard', async () => {
   const [stuck, waiting] = [0xa1n, 0xb2n];
   const frames = ['spin /app/server.js:7'];
   const dir = scratchPath();
