@@ -99,6 +99,10 @@ const SCENES = {
     [...request(118, 120.5, query(118, 120.5)), ...held(20, 120)],
     ['2.5 slice query'],
   ],
+  'a stall with no chain and no stack may have been the chain’s own': [
+    [...request(0, 100), stall(0, 100), caughtUp(101)],
+    ['100 wait for a stall of unknown code'],
+  ],
   'a stall that was withdrawn blames nobody': [
     [
       ...request(0, 120.5, query(0, 120.5)),

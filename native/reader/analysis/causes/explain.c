@@ -110,10 +110,17 @@ static struct hitrace__cause found_cause(
     struct hitrace__labels *labels, const struct hitrace__finding *finding) {
   struct hitrace__cause cause = {.kind = finding->kind};
   const struct hitrace__period *period = finding->period;
+  /* The code can have been the chain's own, so it was not surely blocked. */
+  const bool has_no_holder = cause.kind == HITRACE__CAUSE_BLOCKED &&
+                             period->chain == 0 && period->stack == NULL;
   if (cause.kind == HITRACE__CAUSE_GC) {
     cause.name = hitrace__label_hold(period->name);
-  } else if (cause.kind == HITRACE__CAUSE_WAIT) {
-    cause.name = hitrace__label_of(labels, hitrace__text_of("for a CPU"));
+  } else if (cause.kind == HITRACE__CAUSE_WAIT || has_no_holder) {
+    const char *what = cause.kind == HITRACE__CAUSE_WAIT
+                           ? "for a CPU"
+                           : "for a stall of unknown code";
+    cause.kind = HITRACE__CAUSE_WAIT;
+    cause.name = hitrace__label_of(labels, hitrace__text_of(what));
     cause.site = HITRACE__GAP_SITE;
   } else if (period->stack != NULL) {
     const struct hitrace__frame *frame = hitrace__culprit(period->stack);
