@@ -12,12 +12,11 @@ async function main() {
   const { file } = await pageOfDemo();
   const browser = await launchBrowser();
   try {
-    const viewport = { width: 1200, height: 560 };
+    const viewport = { width: 1200, height: 600 };
     const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5 });
     await page.goto(`${pathToFileURL(file)}#route=GET+/cart/:id`);
     await page.getByText('Slowest request').click();
-    await page.locator('#causes summary .name').first().click();
-    await page.locator('#waterfall .fall').last().click();
+    await page.locator('.fall:has(.step.blocked)').first().click();
     await page.screenshot({ path: path.join(root, 'docs/images/view.png') });
   } finally {
     await browser.close();

@@ -29,13 +29,15 @@ static struct input take_until(struct input *rest, char mark) {
 
 static void check_page(struct input rest) {
   CHECK(skip(&rest, hitrace__page_start));
-  while (skip(&rest, "<script type=\"")) {
-    const bool is_json = skip(&rest, "application/json");
+  for (;;) {
+    const bool is_script = skip(&rest, "<script type=\"application/json\"");
+    if (!is_script && !skip(&rest, "<div hidden")) break;
     take_until(&rest, '>');
     skip(&rest, ">");
     const struct input content = take_until(&rest, '<');
-    CHECK(is_json ? is_json_list(content) : is_utf8(content));
-    CHECK(skip(&rest, "</script>\n"));
+    CHECK(is_script ? is_json(content)
+                  : memchr(content.bytes, '&', content.size) == NULL);
+    CHECK(skip(&rest, is_script ? "</script>\n" : "</div>\n"));
   }
   CHECK(skip(&rest, "<template id=\"end\"></template>\n") && rest.size == 0);
 }

@@ -26,7 +26,8 @@ struct node {
 };
 
 struct step {
-  int64_t from, ns; /* from the start of its slice */
+  /* How much of its slice is on either side, which is mostly none. */
+  int64_t before, after;
   uint8_t kind;
 };
 
@@ -87,8 +88,8 @@ static void add_node(struct hitrace__page_chains *chains,
     struct step *step =
         hitrace__sheet_push(chains->sheet, &chains->steps, sizeof *step);
     if (step == NULL) return;
-    step->from = signed_ns(hitrace__elapsed(row->start_ns, given->from_ns));
-    step->ns = signed_ns(hitrace__elapsed(given->from_ns, given->to_ns));
+    step->before = signed_ns(hitrace__elapsed(row->start_ns, given->from_ns));
+    step->after = signed_ns(hitrace__elapsed(given->to_ns, row->end_ns));
     step->kind = (uint8_t)given->kind;
   }
   struct node *node =
@@ -240,8 +241,8 @@ void hitrace__put_page_chains(const struct hitrace__page_chains *chains) {
       {0},
   };
   static const struct hitrace__column of_steps[] = {
-      HITRACE__COLUMN("steps.from", struct step, from),
-      HITRACE__COLUMN("steps.ns", struct step, ns),
+      HITRACE__COLUMN("steps.before", struct step, before),
+      HITRACE__COLUMN("steps.after", struct step, after),
       HITRACE__COLUMN("steps.kind", struct step, kind),
       {0},
   };

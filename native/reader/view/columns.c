@@ -120,7 +120,7 @@ static void put_stretch(struct hitrace__output *out,
 static void put_column(struct hitrace__output *out,
                        const struct hitrace__array *array,
                        const struct hitrace__column *column) {
-  hitrace__put(out, "<script type=\"text/plain\" id=\"");
+  hitrace__put(out, "<div hidden id=\"");
   hitrace__put(out, column->name);
   hitrace__put(out, "\" data-count=\"");
   hitrace__put_uint(out, array->count);
@@ -128,7 +128,7 @@ static void put_column(struct hitrace__output *out,
   for (size_t first = 0; first < array->count; first += STRETCH) {
     put_stretch(out, array, column, first);
   }
-  hitrace__put(out, "</script>\n");
+  hitrace__put(out, "</div>\n");
 }
 
 void hitrace__put_columns(struct hitrace__sheet *sheet,

@@ -1,11 +1,12 @@
 /* How numbers and texts get onto the page: in blocks that a browser neither
- * runs nor parses as markup. js/tools/view/page/data/columns.js reads them.
+ * runs nor shows. js/tools/view/page/data/columns.js reads them.
  *
  * A column is a list of integers. Each is written in digits of base 32, lowest
  * first, as the characters from `?` on, with 32 added to all but the last. The
  * lowest bit is the sign. Minus zero and then a count repeats the previous
  * integer. A space ends each stretch of 2,048 integers, which can be read by
- * itself. No digit is `<`, so a column cannot end its block.
+ * itself. No digit is `<` or `&`, so a column can be plain text, which
+ * browsers read faster than a script's.
  */
 #ifndef HITRACE_READER_VIEW_COLUMNS_H
 #define HITRACE_READER_VIEW_COLUMNS_H

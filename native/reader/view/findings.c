@@ -5,7 +5,12 @@
 #include "reader/model/json.h"
 #include "reader/report/wording.h"
 
-enum { MAX_COMPARED_CAUSES = 30, MAX_STALL_GROUPS = 1000, NS_PER_MS = 1000000 };
+enum {
+  /* A comparison leaves out a cause that is no more than this part of either. */
+  LEAST_PART = 100,
+  MAX_STALL_GROUPS = 1000,
+  NS_PER_MS = 1000000,
+};
 
 static void json_string(struct hitrace__output *out, const char *key,
                         const char *string) {
@@ -137,9 +142,12 @@ static void put_comparison(struct hitrace__sheet *sheet,
   hitrace__json_count(out, "slowCount", comparison.slow.count);
   hitrace__json_count(out, "slowNs", comparison.slow.mean_ns);
   open_list(out, "causes");
-  for (size_t at = 0; at < comparison.cause_count && at < MAX_COMPARED_CAUSES;
-       at++) {
+  for (size_t at = 0; at < comparison.cause_count; at++) {
     const struct hitrace__cause_change *change = &comparison.causes[at];
+    if (change->from_ns <= comparison.typical.mean_ns / LEAST_PART &&
+        change->to_ns <= comparison.slow.mean_ns / LEAST_PART) {
+      continue;
+    }
     hitrace__json_row(out);
     json_string(out, "kind", hitrace__cause_kind_name(change->cause->kind));
     hitrace__put_cause_alone(&sheet->scratch, change->cause);

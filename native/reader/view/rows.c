@@ -111,6 +111,7 @@ static void fill_message(struct hitrace__page_rows *rows,
                          const struct hitrace__event *event) {
   const bool is_log = event->type == HITRACE__READ_LOG;
   row->type = is_log ? HITRACE__ROW_LOG : HITRACE__ROW_APP_EVENT;
+  row->tag = event->id.span;
   row->state = is_log ? hitrace__log_level(event) : 0;
   row->name = hitrace__sheet_text(
       rows->sheet, is_log ? hitrace__event_details(event).text : event->name);
@@ -155,7 +156,6 @@ int32_t hitrace__page_rows_add(struct hitrace__page_rows *rows,
   };
   if (event->type != HITRACE__READ_COUNTER) {
     row.chain_id = first->id.chain;
-    row.tag = first->id.span;
     row.parent_id = first->parent_id;
   }
   if (event->slice != NULL) {

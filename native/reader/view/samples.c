@@ -5,6 +5,7 @@
 /* The first is the root, which stands for no stack. */
 struct frame {
   int32_t parent, name, file, line;
+  uint8_t is_own;
 };
 
 void hitrace__page_samples_init(struct hitrace__page_samples *samples,
@@ -47,6 +48,7 @@ static int32_t frame_under(struct hitrace__page_samples *samples,
   struct frame frame = {.parent = parent, .line = (int32_t)given->place->line};
   frame.name = hitrace__sheet_text(samples->sheet, given->function);
   frame.file = hitrace__sheet_text(samples->sheet, given->place->file);
+  frame.is_own = hitrace__place_origin(given->place) == HITRACE__ORIGIN_APP;
   const struct hitrace__key key = {joined(parent, frame.name),
                                    joined(frame.file, frame.line)};
   struct frame *kept =
@@ -81,6 +83,7 @@ void hitrace__put_samples(struct hitrace__page_samples *samples) {
       HITRACE__COLUMN("stacks.name", struct frame, name),
       HITRACE__COLUMN("stacks.file", struct frame, file),
       HITRACE__COLUMN("stacks.line", struct frame, line),
+      HITRACE__COLUMN("stacks.isOwn", struct frame, is_own),
       {0},
   };
   struct hitrace__page_sample *list = samples->list.items;

@@ -54,23 +54,22 @@ class Chains {
     stepsEnd: new Column('tree.stepsEnd'),
   };
   #steps = {
-    from: new Column('steps.from'),
-    ns: new Column('steps.ns'),
+    before: new Column('steps.before'),
+    after: new Column('steps.after'),
     kind: new Column('steps.kind'),
   };
 
-  /** @type {Map<string, number>} */
-  #byId = new Map();
-
-  /** @param {import('./columns').Texts} texts */
-  constructor(texts) {
+  /** @param {import('./rows').Rows} rows */
+  constructor(rows) {
+    const { texts } = rows;
+    this.rows = rows;
     this.texts = texts;
-    this.id.forEach((text, chain) => this.#byId.set(texts.raw[text], chain));
+    this.ids = [...this.id].map((text) => texts.raw[text]);
   }
 
   /** @param {number} chain */
   idOf(chain) {
-    return this.texts.raw[this.id[chain]];
+    return this.ids[chain];
   }
 
   /**
@@ -78,7 +77,7 @@ class Chains {
    * @returns {number} -1 if it is not on this page.
    */
   find(id) {
-    return this.#byId.get(id ?? '') ?? -1;
+    return this.ids.indexOf(id ?? '');
   }
 
   /** @param {number} chain */
@@ -134,10 +133,11 @@ class Chains {
    * @returns The stretches of the critical path that are its own. `from` counts from its start.
    */
   stepsOf(node) {
-    const { from, ns, kind } = this.#steps;
+    const { before, after, kind } = this.#steps;
+    const row = this.#tree.row.at(node);
     return itemsOf(this.#tree.stepsEnd, node).map((i) => ({
-      from: from.at(i),
-      ns: ns.at(i),
+      from: before.at(i),
+      ns: this.rows.amount[row] - before.at(i) - after.at(i),
       kind: CAUSE_KINDS[kind.at(i)],
     }));
   }

@@ -36,13 +36,14 @@ class Recording {
   summary = readSummary();
   texts = new Texts();
   rows = new Rows(this.texts);
-  chains = new Chains(this.texts);
+  chains = new Chains(this.rows);
   /** A stack is its innermost frame, and `parent` leads outwards to 0. */
   stacks = {
     parent: integers('stacks.parent'),
     name: integers('stacks.name'),
     file: integers('stacks.file'),
     line: integers('stacks.line'),
+    isOwn: bytes('stacks.isOwn'),
   };
   samples = {
     stack: integers('samples.stack'),
@@ -123,7 +124,7 @@ class Recording {
     const frames = [];
     for (let at = stack; at > 0; at = parent[at]) {
       const place = this.texts.shown(file[at]) + (line[at] > 0 ? `:${line[at]}` : '');
-      frames.push(`${this.texts.shown(name[at]) || '(anonymous)'}${place && ` (${place})`}`);
+      frames.push(`${this.texts.shown(name[at])}${place && ` (${place})`}`);
     }
     return frames;
   }

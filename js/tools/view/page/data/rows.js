@@ -42,7 +42,7 @@ class Rows {
   thread = integers('rows.thread');
   /** How many rows before this one its parent is, or 0. */
   #up = new Column('rows.up');
-  /** A span, the number that pairs a SUBMIT with its RUNs, or a stall's stack. */
+  /** A message's span, the number that pairs a SUBMIT with its RUNs, or a stall's stack. */
   tag = new Column('rows.tag');
   /** Where each row's fields end in `fields`, which has indices into the columns of `pairs`. */
   fieldsEnd = integers('rows.fieldsEnd');

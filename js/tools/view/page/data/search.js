@@ -3,7 +3,7 @@
 // Finds chains and rows by an id, a route, a pid, a pasted log line, or words.
 
 const { printable } = require('../base/wording');
-const { groupBy, keep } = require('./columns');
+const { keep } = require('./columns');
 const { chainsNamed, namesChain, termsOf, unquoted } = require('./pasted');
 const { Field, Type } = require('./rows');
 
@@ -38,22 +38,23 @@ function testFor(term) {
 }
 
 /**
- * @param {Int32Array} list
+ * @param {Int32Array} list Every item.
  * @param {Uint8Array} ranks By item.
  * @returns {Int32Array} Those that have a rank, the highest first and otherwise in order.
  */
 function bestFirst(list, ranks) {
-  const ranked = keep(list, (item) => ranks[item] !== Rank.NONE);
-  const groups = groupBy(
-    ranked,
-    ranked.map((item) => Rank.EXACT - ranks[item]),
-  );
-  let at = 0;
-  for (const group of groups) {
-    ranked.set(group, at);
-    at += group.length;
+  const starts = new Int32Array(Rank.EXACT + 1);
+  for (let item = 0; item < ranks.length; item++) starts[ranks[item]]++;
+  let total = 0;
+  for (let rank = Rank.EXACT; rank > Rank.NONE; rank--) {
+    [starts[rank], total] = [total, total + starts[rank]];
   }
-  return ranked;
+  const sorted = new Int32Array(total);
+  for (let i = 0; total > 0 && i < list.length; i++) {
+    const rank = ranks[list[i]];
+    if (rank !== Rank.NONE) sorted[starts[rank]++] = list[i];
+  }
+  return sorted;
 }
 
 class Search {
@@ -144,7 +145,8 @@ class Search {
       const shown = hasEscapes ? `${folded[text]}\n${printable(folded[text])}` : folded[text];
       let bits = 0;
       for (let i = 0; i < tests.length; i++) if (tests[i](shown)) bits |= 1 << i;
-      if (bits !== 0 && shown.includes(phrase)) bits |= HAS_PHRASE;
+      if (bits === 0) continue;
+      if (terms.length === 1 || shown.includes(phrase)) bits |= HAS_PHRASE;
       ofText[text] = folded[text] === phrase ? bits | IS_PHRASE : bits;
     }
     const ofPair = value.map((text) => ofText[text] & ~IS_PHRASE);

@@ -9,9 +9,6 @@ const { stackOf } = require('./details');
 
 /** @typedef {import('../data/recording').Recording} Recording */
 
-/** @param {string} kind */
-const kindOf = (kind) => element(`span.kind.${kind}`, kind);
-
 /**
  * Words that open to show their stack, if they have one.
  *
@@ -37,7 +34,7 @@ function chainCauses(recording, chain) {
       element('b', formatDuration(ns)),
       share(ns, whole),
       element(`span.meter.${kind}`, bar('i', 0, ns / whole)),
-      kindOf(kind),
+      element(`span.kind.${kind}`, kind),
       withStack(
         recording,
         stack,
@@ -72,7 +69,7 @@ function slowAgainstTypical(recording, route) {
     time(slowNs),
     change({ typicalNs, slowNs }),
     element(`span.meter.pair.${kind}`, bar('i', 0, typicalNs / most), bar('i', 0, slowNs / most)),
-    withStack(recording, stack, kindOf(kind), element('span.name', printable(words))),
+    withStack(recording, stack, element('span.name', printable(words))),
   ]);
   const [slowest, middle] = [route.slowCount, route.typicalCount].map(grouped);
   const note = `means of the slowest ${slowest} and the middle ${middle}`;

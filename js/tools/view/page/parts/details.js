@@ -157,7 +157,7 @@ class Details {
     const { clock, zone } = recording.clockAt(rows.start[row]);
     const [type, chain, parent] = [rows.type[row], rows.chain[row], rows.parentOf(row)];
     const measure = { [Type.COUNTER]: 'Value', [Type.LOG]: 'Level' }[type] ?? 'Kind';
-    const hasSpan = chain >= 0 && type !== Type.STALL;
+    const hasSpan = chain >= 0 && type === Type.LOG;
     return [
       [rows.isSlice(row) ? 'Duration' : measure, rows.measureOf(row)],
       rows.lacksEnd(row) && ['No end', whyNoEnd(recording, row)],

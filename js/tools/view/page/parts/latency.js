@@ -92,6 +92,17 @@ class Latency {
     return Math.sqrt((this.totals[level] ?? 0) / this.mostInLevel);
   }
 
+  /**
+   * @param {Box} box
+   * @param {import('../data/chains').Chains} chains
+   * @returns {(chain: number) => boolean}
+   */
+  isInside([column, endColumn, level, endLevel], { start, ns }) {
+    const [from, to] = [column || -Infinity, endColumn].map((at) => at * this.summary.cellNs);
+    const [least, most] = [level > 0 ? this.nsOf(level) : 0, this.nsOf(endLevel)];
+    return (i) => start[i] >= from && start[i] < to && ns[i] >= least && ns[i] < most;
+  }
+
   /** @param {Box} box */
   describe([column, endColumn, level, endLevel]) {
     const [from, to] = [column, endColumn].map((at) => formatDuration(at * this.summary.cellNs));

@@ -66,7 +66,7 @@ function rowList(app, all, { empty, hasPanel }) {
     ],
     'entries',
   );
-  const headings = ['Time', 'Level', 'Process', 'What', 'Request'];
+  const headings = ['Time', hasPanel ? 'Level' : '', 'Process', 'What', 'Request'];
   const head = element('p.entry.head', ...headings.map((text) => element('span', text)));
   const pane = element('section.pane', narrow, head, list.element);
   if (!hasPanel) return { list: list.element, pane };

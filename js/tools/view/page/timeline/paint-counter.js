@@ -10,10 +10,7 @@
  */
 
 const BLOCK = 64;
-const compact = new Intl.NumberFormat('en-US', {
-  notation: 'compact',
-  maximumSignificantDigits: 3,
-});
+const SUFFIXES = ['', 'K', 'M', 'G', 'T'];
 
 /**
  * @param {import('./lanes').Lane} lane
@@ -98,7 +95,11 @@ function peakIn(band, stretch) {
 function describeScale(band, stretch) {
   const { low, high } = scaleOf(band, stretch);
   /** @param {number} value */
-  const short = (value) => (Math.abs(value) < 1e15 ? compact.format(value) : value.toPrecision(3));
+  const short = (value) => {
+    const thousands = Math.max(0, Math.floor(Math.log10(Math.abs(value) || 1) / 3));
+    if (thousands >= SUFFIXES.length) return value.toPrecision(3);
+    return Number((value / 1000 ** thousands).toPrecision(3)) + SUFFIXES[thousands];
+  };
   return `${short(low)} to ${short(high)}`;
 }
 

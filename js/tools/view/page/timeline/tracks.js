@@ -4,7 +4,7 @@
 
 const { counted, printable } = require('../base/wording');
 const { groupBy, keep } = require('../data/columns');
-const { Type } = require('../data/rows');
+const { Flag, Type } = require('../data/rows');
 const { Lane, packLanes } = require('./lanes');
 const { assignHues } = require('./paint-lane');
 
@@ -137,8 +137,9 @@ class Tracks {
     const { rows, allRows } = recording;
     this.recording = recording;
     this.hueOf = assignHues(rows);
-    this.failedRows = keep(allRows, (row) => rows.isFailed(row));
-    const samples = keep(allRows, (row) => rows.type[row] === Type.COUNTER);
+    const { flags, type } = rows;
+    this.failedRows = keep(allRows, (row) => (flags[row] & Flag.FAILED) !== 0);
+    const samples = keep(allRows, (row) => type[row] === Type.COUNTER);
     const owners = samples.map((row) => recording.summary.threads[rows.thread[row]].process);
     /** By process. */
     this.counters = groupBy(samples, owners).map((list) => counterBands(rows, list));

@@ -21,6 +21,7 @@ const { addressedRoute, routeName } = require('./route');
 const ROW_PX = 21;
 /** Of the width. Narrower frames show when one of their callers is opened. */
 const LEAST_SHARE = 0.002;
+const LEAST_NAMED_SHARE = 0.02;
 
 /**
  * @param {Recording} recording
@@ -86,10 +87,12 @@ function layOut({ stacks, texts }, opened) {
   queue.forEach((item, depth) => (item[1] = depth));
   for (const [frame, depth, before] of queue) {
     const file = texts.raw[stacks.file[frame.stack]];
-    const isOwn = file !== '' && !/^node:|node_modules/.test(file);
+    const isOwn = stacks.isOwn[frame.stack] === 1;
     const width = Math.min(1, frame.count / opened.count);
     frame.box = bar(isOwn ? 'p.frame.own' : 'p.frame', Math.max(0, before) / opened.count, width);
-    frame.box.append(frame.caller ? texts.shown(stacks.name[frame.stack]) || '(anonymous)' : 'all');
+    const name = frame.caller ? texts.shown(stacks.name[frame.stack]) : 'all';
+    const place = name === '(anonymous)' ? ` ${printable(file.replace(/.*\//, ''))}` : '';
+    if (width >= LEAST_NAMED_SHARE) frame.box.append(name + place);
     frame.box.style.top = `${depth * ROW_PX}px`;
     (levels[depth] ??= []).push(frame);
     let left = before;

@@ -36,7 +36,7 @@ const figure = (label, value) => element('span.figure', `${label} `, element('b'
 /** @type {import('../app').View} */
 function showRoute(app, main) {
   const { address, recording } = app;
-  const { chains, summary } = recording;
+  const { chains } = recording;
   const route = addressedRoute(app);
   if (route === undefined) {
     const message = `No route here is called "${printable(address.place.route ?? '')}". See `;
@@ -51,20 +51,14 @@ function showRoute(app, main) {
   /** @param {Box} [chosen] */
   const choose = (chosen) =>
     address.change({ box: chosen?.join('_'), 'chains-top': '', 'chains-at': '' });
-  const [from, to] = box ? [box[0] * summary.cellNs, box[1] * summary.cellNs] : [];
-  const [least, most] = box ? [latency.nsOf(box[2]), latency.nsOf(box[3])] : [];
-  const own = keep(chains.slowestFirst, (chain) => {
-    if (chains.route[chain] !== route.number) return false;
-    const [start, ns] = [Math.max(0, chains.start[chain]), Math.max(1, chains.ns[chain])];
-    return !(
-      start < Number(from) ||
-      start >= Number(to) ||
-      ns < Number(least) ||
-      ns >= Number(most)
-    );
-  });
+  const own = keep(chains.slowestFirst, (chain) => chains.route[chain] === route.number);
+  const listed = box ? keep(own, latency.isInside(box, chains)) : own;
 
-  const { list, pane } = chainList(app, own, box ? 'None in that box.' : 'None is on this page.');
+  const { list, pane } = chainList(
+    app,
+    listed,
+    box ? 'None in that box.' : 'None is on this page.',
+  );
   list.classList.add('first-stop');
   if (box) {
     const clear = button('#clear', () => choose(), `Only those that ${latency.describe(box)} ✕`);
