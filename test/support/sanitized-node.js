@@ -3,6 +3,7 @@
 // Runs an ordinary Node with the core and the addon built under a sanitizer.
 
 const { execFileSync, spawnSync } = require('node:child_process');
+const fs = require('node:fs');
 const path = require('node:path');
 const { sourcesUnder } = require('./packaging');
 const { root, scratchPath, script } = require('./programs');
@@ -40,9 +41,13 @@ function build(flag) {
     return output;
   };
   const coreObjects = compile('cc', ['native/common', 'native/core'], ['-std=c11', ...flags]);
-  const core = link(scratchPath('.so'), coreObjects);
+  // By its real name, so that an addon which links the core gets this one too.
+  const name = 'libhitrace.so.1';
+  const dir = scratchPath('-sanitized');
+  fs.mkdirSync(dir);
+  const core = link(path.join(dir, name), [...coreObjects, `-Wl,-soname,${name}`]);
   const objects = compile('c++', ['native/addon/core'], [...flags, ...addonFlags]);
-  return link(scratchPath('.node'), [...objects, core]);
+  return link(scratchPath('.node'), [...objects, core, `-Wl,-rpath,${dir}`]);
 }
 
 /** `name` is ASan, which includes UBSan, or TSan. Returns how to start Node. */
