@@ -9,7 +9,7 @@ const { callInSlice, closeWithOutcome } = require('../context/outcome');
 const { Action, Field, request, requestNamed, requestWithFields } = require('../core/requests');
 const { words, number, gate, OPERAND } = require('../core/shared');
 const { INERT_SLICE, hold, holdOwn, readAttributes } = require('./slice');
-const { SliceKind, nearestOpen, openChild, outermostOf } = require('../context/slices');
+const { SliceKind, nearestOpen, openAside, openChild, outermostOf } = require('../context/slices');
 const { warnOfArgument } = require('../support/warn');
 
 /** @typedef {typeof import('../types/meter')} Meter */
@@ -138,15 +138,9 @@ function finishAsyncTrace(level, name, taskId) {
   }
 }
 
-/**
- * @param {string} call
- * @param {string | undefined} name
- * @param {unknown} attributes
- */
-function openWith(call, name, attributes) {
-  const fields = attributes === undefined ? undefined : readAttributes(call, attributes);
-  return openChild(name ?? '', SliceKind.INTERNAL, fields);
-}
+/** @type {(call: string, attributes: unknown) => import('../support/fields').Fields | undefined} */
+const fieldsOf = (call, attributes) =>
+  attributes === undefined ? undefined : readAttributes(call, attributes);
 
 /**
  * A function in second place is `fn`, so surplus arguments do no harm.
@@ -160,7 +154,8 @@ function trace(name, second, third) {
   const fn = hasAttributes ? third : second;
   if (typeof fn !== 'function') return void refuse('trace', 'fn', 'a function', fn);
   if (!isText('trace', 'name', name) || gate[0] === 0) return fn();
-  const slice = openWith('hiTraceMeter.trace', name, hasAttributes ? second : undefined);
+  const fields = hasAttributes ? fieldsOf('hiTraceMeter.trace', second) : undefined;
+  const slice = openChild(name ?? '', SliceKind.INTERNAL, fields);
   if (!slice.isOpen) return fn();
   const { context } = slice;
   if (!context.isValid) slice.context = deriveContext(context, slice, context.local);
@@ -170,7 +165,7 @@ function trace(name, second, third) {
 /** @type {Meter['startSlice']} */
 function startSlice(name, attributes) {
   if (!isText('startSlice', 'name', name) || gate[0] === 0) return INERT_SLICE;
-  return holdOwn(openWith('hiTraceMeter.startSlice', name, attributes));
+  return holdOwn(openAside(name ?? '', fieldsOf('hiTraceMeter.startSlice', attributes)));
 }
 
 /** @type {Meter['activeSlice']} */

@@ -8,7 +8,13 @@ const { NONE, deriveContext, readContext } = require('./context');
 const { capture } = require('./current');
 const { Field, addField, putFields, putOneField } = require('../support/fields');
 const { perThread } = require('../support/per-thread');
-const { Action, requestAside, requestLaidOut, requestNamed } = require('../core/requests');
+const {
+  Action,
+  requestAside,
+  requestAttribute,
+  requestLaidOut,
+  requestNamed,
+} = require('../core/requests');
 const { words, number, gate, OPERAND } = require('../core/shared');
 
 /** @typedef {import('./context').Context} Context */
@@ -115,6 +121,7 @@ function annotate(slice, fields, from = 0) {
  */
 function setField(slice, key, value) {
   if (!isRecorded(slice)) return;
+  if (typeof key === 'string' && requestAttribute(slice.taskId, key, value)) return;
   putOneField(key, value);
   aimAt(slice);
   requestAside(ANNOTATION);
@@ -182,11 +189,33 @@ function open(code, from, name, fields) {
   if (isPlain) requestNamed(code, name);
   else requestLaidOut(code, name);
 
-  const context = readContext(words, OPERAND, from);
+  const isAside = code === Action.OPEN_ASIDE;
+  const context = isAside ? from : readContext(words, OPERAND, from);
   const slice = new Slice(name, context, number[0], context.isValid ? context.slice : from.slice);
-  if (context.isValid) context.slice = slice;
+  if (!isAside && context.isValid) context.slice = slice;
   if (!isPlain && next < fields.length) annotate(slice, fields, next);
   return slice;
+}
+
+/**
+ * @param {Context} parent
+ * @param {Fields} [fields]
+ * @returns {Fields | undefined} Outside a chain no span leads to the parent, so these name it.
+ */
+function withParent(parent, fields) {
+  const outer = parent.isValid ? undefined : nearestOpen(parent.slice);
+  return outer === undefined ? fields : [Field.PARENT_TASK, outer.taskId, ...(fields ?? [])];
+}
+
+/**
+ * Opens a slice under the current one that nothing will run in, and so needs no span.
+ *
+ * @param {string} name
+ * @param {Fields} [fields]
+ */
+function openAside(name, fields) {
+  const parent = capture();
+  return open(Action.OPEN_ASIDE, parent, name, withParent(parent, fields));
 }
 
 /**
@@ -198,9 +227,7 @@ function open(code, from, name, fields) {
  * @param {Fields} [fields]
  */
 function openUnder(parent, name, kind, fields) {
-  const outer = parent.isValid ? undefined : nearestOpen(parent.slice);
-  if (outer !== undefined) fields = [Field.PARENT_TASK, outer.taskId, ...(fields ?? [])];
-  return open(Action.OPEN_CHILD | (kind << 16), parent, name, fields);
+  return open(Action.OPEN_CHILD | (kind << 16), parent, name, withParent(parent, fields));
 }
 
 /**
@@ -305,6 +332,7 @@ module.exports = {
   joinTraceparent,
   markFailed,
   nearestOpen,
+  openAside,
   openChild,
   openIn,
   openRun,

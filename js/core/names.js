@@ -85,4 +85,13 @@ function numberOfStart(name) {
   return table.missesInARow > MISSES_BEFORE_SKIPPING ? findName(name) : numberOfName(name);
 }
 
-module.exports = { numberOfName, numberOfStart };
+/**
+ * The same for an attribute's key, which leaves its slice's name as the latest.
+ *
+ * @param {string} key
+ */
+function numberOfKey(key) {
+  return numbers.get(key) ?? (numbers.size + 1 < SPARE_NUMBER ? addName(key) : 0);
+}
+
+module.exports = { numberOfKey, numberOfName, numberOfStart };

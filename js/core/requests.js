@@ -5,9 +5,9 @@
 
 const { addon } = require('./binding');
 const { enterCore, leaveCore } = require('./calls');
-const { Field, clearFields, memory, putFields } = require('../support/fields');
-const { numberOfName, numberOfStart } = require('./names');
-const { words, REQUEST, NAME } = require('./shared');
+const { Field, Tag, clearFields, memory, putFields, putOneField } = require('../support/fields');
+const { numberOfKey, numberOfName, numberOfStart } = require('./names');
+const { words, number, NAME, OPERAND, REQUEST } = require('./shared');
 
 const performInCore = addon.perform;
 // The inert addon makes no function.
@@ -39,6 +39,8 @@ const Action = Object.freeze({
   CLOSE: 9,
   EXACT_COUNTER: 10,
   ANNOTATE: 11,
+  OPEN_ASIDE: 12,
+  SET_ATTRIBUTE: 13,
   END: 16,
   BEGIN: 17,
   ASYNC_BEGIN: 18,
@@ -94,6 +96,37 @@ function requestAside(code) {
 }
 
 /**
+ * Sets the commonest kinds of attribute, with the key as a numbered name.
+ *
+ * @param {number} taskId The slice's.
+ * @param {string} key
+ * @param {unknown} value
+ * @returns {boolean} False if they have to be laid out.
+ */
+function requestAttribute(taskId, key, value) {
+  const numbered = numberOfKey(key);
+  if (numbered === 0) return false;
+  words[NAME] = numbered;
+  number[0] = taskId;
+  if (typeof value === 'string') {
+    putOneField(Tag.STRING, value);
+    words[REQUEST] = Action.SET_ATTRIBUTE | (Tag.STRING << 16);
+    performInCoreWith();
+    return true;
+  }
+  if (typeof value === 'boolean') {
+    words[REQUEST] = Action.SET_ATTRIBUTE | (value ? 1 << 8 : 0) | (Tag.BOOL << 16);
+  } else if (typeof value === 'number' && (value | 0) === value) {
+    words[OPERAND] = value;
+    words[REQUEST] = Action.SET_ATTRIBUTE | (Tag.INTEGER << 16);
+  } else {
+    return false;
+  }
+  performInCore();
+  return true;
+}
+
+/**
  * @param {number} code
  * @param {string} name
  * @param {Fields} fields Few enough for one record.
@@ -108,6 +141,7 @@ module.exports = {
   Field,
   request,
   requestAside,
+  requestAttribute,
   requestLaidOut,
   requestNamed,
   requestWithFields,

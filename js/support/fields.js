@@ -22,12 +22,9 @@ const Field = Object.freeze({
   DROPPED: 21,
   FOREIGN_ID: 22,
 });
-const NULL = 0;
-const STRING = 6;
-const INTEGER = 7;
-const DOUBLE = 10;
-const BOOL = 11;
-const ARRAY = 12;
+/** Those of attributes, and of a null in an array. */
+const Tag = Object.freeze({ NULL: 0, STRING: 6, INTEGER: 7, DOUBLE: 10, BOOL: 11, ARRAY: 12 });
+const { NULL, STRING, INTEGER, DOUBLE, BOOL, ARRAY } = Tag;
 
 /** @typedef {string | number | bigint | boolean | null | undefined} Scalar */
 /**
@@ -163,7 +160,10 @@ function putFields(fields, from) {
   let index = from;
   for (; index < last && end < FULL_SIZE; index += 2) {
     const value = fields[index + 1];
-    if (value !== undefined && value !== null) end = putField(end, fields[index], value);
+    const key = fields[index];
+    const isEmpty =
+      value === undefined || value === null || (value === '' && typeof key !== 'string');
+    if (!isEmpty) end = putField(end, key, value);
   }
   setEnd(end);
   return index;
@@ -185,4 +185,4 @@ const putOneField = (key, value) => setEnd(putField(HEAD_SIZE, key, value));
  */
 const addField = (tag, value) => setEnd(putField(HEAD_SIZE + view.getUint32(0, true), tag, value));
 
-module.exports = { Field, addField, clearFields, memory, putFields, putOneField };
+module.exports = { Field, Tag, addField, clearFields, memory, putFields, putOneField };

@@ -35,8 +35,9 @@ static inline uint64_t hitrace__slice_id(uint64_t process_key, uint64_t task_id,
   return (high != 0 ? high : 1) << HITRACE__SPAN_BITS | span;
 }
 
-/* The same outside any chain, where no receiver needs a span. */
-static inline uint64_t hitrace__chainless_slice_id(uint64_t process_key,
+/* The same for a slice that no receiver can be under: one outside any chain, or
+ * with HITRACE__SLICE_ASIDE. */
+static inline uint64_t hitrace__spanless_slice_id(uint64_t process_key,
                                                    uint64_t task_id) {
   if ((task_id & HITRACE__DISTINCT_TASK) == 0) {
     return hitrace__slice_id(process_key, task_id, 0);

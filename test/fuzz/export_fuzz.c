@@ -48,7 +48,11 @@ void fuzz(struct input input) {
     struct input added = written_to(job.out);
     take_bytes(&added, before);
     /* No text can forge a line. */
-    if (exports[choice].parses == is_lines) CHECK(count_lines(added) <= 1);
+    if (exports[choice].parses == is_lines) {
+      const bool has_comment =
+          hitrace__closes_slice(event) && event->slice->was_annotated;
+      CHECK(count_lines(added) <= 1 + has_comment);
+    }
     if (event->slice != NULL) {
       open_slices += hitrace__closes_slice(event) ? -1 : 1;
     }

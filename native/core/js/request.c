@@ -6,6 +6,7 @@
 #include "core/event/join.h"
 #include "core/id/ids.h"
 #include "core/id/traceparent.h"
+#include "core/js/request_slices.h"
 #include "core/record/writer.h"
 #include "core/trace/chain.h"
 #include "core/trace/meter.h"
@@ -37,7 +38,10 @@ static void open_slice(struct hitrace__thread *self, unsigned action,
                        unsigned flags, struct hitrace__event *event) {
   hitrace_context *span = &self->shared.operand;
   bool owns_span = true;
-  if (!span->id.valid && action != HITRACE__OPEN_CHILD) {
+  if (action == HITRACE__OPEN_ASIDE) {
+    owns_span = false;
+    event->detail = HITRACE__SLICE_ASIDE;
+  } else if (!span->id.valid && action != HITRACE__OPEN_CHILD) {
     *span = hitrace__chain_make(
         self, event->name,
         action == HITRACE__OPEN_IN ? HITRACE__REQUEST_FLAGS : flags);
@@ -80,6 +84,7 @@ static void dispatch(struct hitrace__thread *self,
     case HITRACE__TRACEPOINT:
       hitrace__tracepoint(flags, event->detail, &shared->operand, event->name);
       return;
+    case HITRACE__OPEN_ASIDE:
     case HITRACE__OPEN_CHILD:
     case HITRACE__OPEN_RUN:
     case HITRACE__OPEN_IN:
@@ -95,6 +100,8 @@ static void dispatch(struct hitrace__thread *self,
       event->type = (uint8_t)event->detail;
       hitrace__slice_annotate(self, event, (uint64_t)whole(shared->number),
                               flags != 0);
+      return;
+    case HITRACE__SET_ATTRIBUTE: /* its key has lost its number */
       return;
     case HITRACE__EXACT_COUNTER:
       event->type = HITRACE__EVENT_COUNTER;
@@ -125,7 +132,9 @@ static inline bool is_wanted(struct hitrace__thread *self) {
 void hitrace__perform_with(struct hitrace__text name,
                            struct hitrace__text fields) {
   struct hitrace__thread *self = hitrace__self();
-  if (is_marker(self) && !is_wanted(self)) return;
+  if (is_marker(self) ? !is_wanted(self) : hitrace__slice_quickly(self, fields)) {
+    return;
+  }
   struct hitrace__field list[MAX_FIELDS];
   struct hitrace__field *next = list;
   while (next < list + MAX_FIELDS &&
@@ -151,6 +160,9 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
 
 void hitrace__perform(void) {
   struct hitrace__thread *self = hitrace__self();
-  if (is_marker(self) && (!is_wanted(self) || mark_quickly(self))) return;
+  if (is_marker(self) ? !is_wanted(self) || mark_quickly(self)
+ : hitrace__slice_quickly(self, hitrace__text_of(""))) {
+    return;
+  }
   dispatch(self, &(struct hitrace__event){.name = {"", 0}});
 }

@@ -38,6 +38,13 @@ enum hitrace__action {
    * common/annotation.h. `flags`: 1 if it fails the slice. The name is that of
    * a SLICE_EVENT; a STACK_PIECE takes the whole stack as its TEXT field. */
   HITRACE__ANNOTATE,
+  /* Opens a slice that shares the span in `operand`, and is nothing's parent.
+   * Puts its task id in `number`. */
+  HITRACE__OPEN_ASIDE,
+  /* Sets an attribute of the slice of `number`. The name is its key, and
+   * `detail` its tag. A STRING is the one field, a BOOL is `flags`, and an
+   * INTEGER is the first word of `operand`, as an int32. */
+  HITRACE__SET_ATTRIBUTE,
 };
 
 /* For a request with a numbered name, or none, and no fields. */

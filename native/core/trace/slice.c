@@ -54,3 +54,37 @@ void hitrace__slice_annotate(struct hitrace__thread *self,
     record_stack(self, *event);
   }
 }
+
+/* Keys and values are mostly a few bytes, for which a call costs the most. */
+static inline char *put_short(char *to, struct hitrace__text text) {
+  size_t at = 0;
+  for (; at + sizeof(uint32_t) <= text.size; at += sizeof(uint32_t)) {
+    memcpy(to + at, text.data + at, sizeof(uint32_t));
+  }
+  for (; at < text.size; at++) to[at] = text.data[at];
+  return to + at;
+}
+
+void hitrace__slice_set(struct hitrace__thread *self,
+                        const struct hitrace__field *field, uint64_t task_id) {
+  static const hitrace_context no_chain;
+  const struct hitrace__field_head head = {field->tag, (uint8_t)field->key.size,
+                                           (uint16_t)field->value.size};
+  char laid_out[sizeof head + UINT8_MAX];
+  const size_t size = sizeof head + field->key.size + field->value.size;
+  if (size <= sizeof laid_out) {
+    memcpy(laid_out, &head, sizeof head);
+    put_short(put_short(laid_out + sizeof head, field->key), field->value);
+    const struct hitrace__event_record record = {
+        .head.type = HITRACE__EVENT_ANNOTATION, .value = task_id};
+    if (hitrace__slice_append(self, NULL, record,
+                              hitrace__text_at(laid_out, size))) {
+      return;
+    }
+  }
+  struct hitrace__event event = {.type = HITRACE__EVENT_ANNOTATION,
+                                 .fields = field,
+                                 .field_count = 1,
+                                 .context = &no_chain};
+  hitrace__slice_annotate(self, &event, task_id, false);
+}

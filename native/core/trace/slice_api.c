@@ -59,10 +59,13 @@ static inline struct hitrace__writer *writer_for(struct hitrace__thread *self,
 static void annotate(hitrace_slice *slice, struct hitrace__field field) {
   struct hitrace__thread *self = hitrace__self();
   if (writer_for(self, slice) == NULL) return;
-  struct hitrace__event event = {
-      .type = HITRACE__EVENT_ANNOTATION, .fields = &field, .field_count = 1};
-  hitrace__slice_annotate(self, &event, slice->task_id,
-                          field.tag == HITRACE__FIELD_ERROR);
+  if (field.tag == HITRACE__FIELD_ERROR) {
+    struct hitrace__event event = {
+        .type = HITRACE__EVENT_ANNOTATION, .fields = &field, .field_count = 1};
+    hitrace__slice_annotate(self, &event, slice->task_id, true);
+  } else {
+    hitrace__slice_set(self, &field, slice->task_id);
+  }
   slice->latest_ns = latest_time(self);
 }
 

@@ -3,6 +3,7 @@
 
 #include "reader/base/escape.h"
 #include "reader/export/export.h"
+#include "reader/model/json.h"
 
 enum {
   NS_PER_US = 1000,
@@ -134,7 +135,7 @@ static void put_arguments(struct state *state, struct hitrace__output *out,
   }
 }
 
-static void put_event(void *state, const struct hitrace__event *event,
+static void put_marker(struct state *state, const struct hitrace__event *event,
                       struct hitrace__output *out) {
   const enum hitrace__read_type type = event->type;
   if (type > HITRACE__READ_COUNTER) return;
@@ -159,6 +160,27 @@ static void put_event(void *state, const struct hitrace__event *event,
   hitrace__put_bytes(out, event->tracepoint ? "30" : "62", 2);
   if (event->fields.size != 0 && !is_end) put_arguments(state, out, event);
   hitrace__put_char(out, '\n');
+}
+
+/* The format has no place for what is said after a begin. Its parsers skip a
+ * comment, so that is where it goes. */
+static void put_annotations(struct hitrace__output *out,
+                            const struct hitrace__slice *slice) {
+  hitrace__put(out, "# task ");
+  hitrace__put_int(out, slice->begin.value.integer);
+  hitrace__put(out, ": {");
+  hitrace__json_name(out, "name", slice->name);
+  hitrace__json_text(out, "error", slice->error);
+  hitrace__json_annotations(out, slice);
+  hitrace__put(out, "}\n");
+}
+
+static void put_event(void *state, const struct hitrace__event *event,
+                      struct hitrace__output *out) {
+  put_marker(state, event, out);
+  if (hitrace__closes_slice(event) && event->slice->was_annotated) {
+    put_annotations(out, event->slice);
+  }
 }
 
 static void release(void *state) {

@@ -53,12 +53,12 @@ static struct hitrace__key match_of(const struct hitrace__event *event) {
   return (struct hitrace__key){scope, event->value.bits};
 }
 
-static uint64_t id_of(const struct hitrace__event *begin, bool async) {
+static uint64_t id_of(const struct hitrace__event *begin, bool async, bool is_aside) {
   if (async && begin->own_task && !begin->tracepoint) {
     const uint64_t key = begin->source->process->key;
-    return begin->id.valid
+    return begin->id.valid && !is_aside
                ? hitrace__slice_id(key, begin->value.bits, begin->id.span)
-               : hitrace__chainless_slice_id(key, begin->value.bits);
+               : hitrace__spanless_slice_id(key, begin->value.bits);
   }
   const uint64_t place = begin->sequence << OFFSET_BITS | begin->offset;
   const uint64_t id = hitrace__mix(hitrace__mix(begin->source->key) ^ place);
@@ -80,7 +80,7 @@ static struct slice *new_slice(struct hitrace__slices *slices,
   event->slice = &slice->info;
   *slice = (struct slice){
       .info = {.begin = *event,
-               .id = id_of(event, async),
+               .id = id_of(event, async, is_aside),
                .trace = event->id.trace,
                .async = async,
                .is_aside = is_aside,

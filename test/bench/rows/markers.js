@@ -106,19 +106,15 @@ function apiSides(operationOf) {
   };
 }
 
-function timeC({ dir, scale }, kind) {
+function timeC({ dir, scale }, kind, mode = 'full') {
   const { buildProgram } = require('../../support/addons');
   const program = buildProgram(path.join(__dirname, '../../fixtures/slices/pairs.c'), ['-O2']);
   const count = 2e6 * scale;
-  const env = { ...process.env, HITRACE_DIR: dir };
+  const env = { ...process.env, HITRACE_DIR: dir, HITRACE_MODE: mode };
   const ns = Number(execFileSync(program, [kind, count], { env }));
-  assertRecordedCount(dir, count * 1.25 * 2);
+  const [{ events, overwritten, dropped }] = require('../../..').readRecording(dir).processes;
+  assert.deepEqual([events + overwritten, dropped], [count * 1.25 * 2, 0]);
   return ns;
-}
-
-function assertRecordedCount(dir, expected) {
-  const [{ events, dropped }] = require('../../..').readRecording(dir).processes;
-  assert.deepEqual([events, dropped], [expected, 0]);
 }
 
 module.exports = [
@@ -254,8 +250,17 @@ module.exports = [
     sides: {
       slice: (context) => timeC(context, 'slice'),
       markers: (context) => timeC(context, 'markers'),
+      'slice, ring': (context) => timeC(context, 'slice', 'ring'),
+      'markers, ring': (context) => timeC(context, 'markers', 'ring'),
     },
-    targets: [{ of: 'slice / markers', ratio: (m) => m.slice / m.markers, atMost: 1.5 }],
+    targets: [
+      { of: 'slice / markers', ratio: (m) => m.slice / m.markers, atMost: 1.5 },
+      {
+        of: 'the same in a ring',
+        ratio: (m) => m['slice, ring'] / m['markers, ring'],
+        atMost: 1.5,
+      },
+    ],
   },
   {
     name: 'slowest',

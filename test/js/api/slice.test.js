@@ -276,21 +276,27 @@ describe('the outcome of trace', () => {
   });
 });
 
-it('slice ids differ in all 64 bits outside a chain, and never repeat among roots', () => {
+it('slice ids do not repeat, and differ in every bit that no span takes', () => {
   const dir = scratchPath();
   recorder.start({ dir });
   for (let count = 0; count < 2000; count++) meter.trace('none', () => {});
+  chain.run('outer', () => {
+    const start = () => meter.startSlice('aside').end();
+    meter.trace('one span', () => Array.from({ length: 2000 }, start));
+  });
   for (let count = 0; count < 2000; count++) chain.run('root', () => {});
   recorder.stop();
   const ends = eventsIn(dir).filter(({ type }) => type === 'asyncEnd');
-  const ids = ends.map(({ sliceId }) => BigInt(`0x${sliceId}`));
-  const varying = (some) => some.reduce((bits, id) => bits | (id ^ some[0]), 0n).toString(16);
-  assert.equal(new Set(ids).size, 4000);
+  const idsOf = (name) =>
+    ends.filter((end) => end.name === name).map(({ sliceId }) => BigInt(`0x${sliceId}`));
+  const varying = (ids) => ids.reduce((bits, id) => bits | (id ^ ids[0]), 0n).toString(16);
+  assert.equal(new Set(ends.map(({ sliceId }) => sliceId)).size, 6002);
   // A root's low 26 bits are its span, which is 0.
-  assert.deepEqual(
-    [varying(ids.slice(0, 2000)), varying(ids.slice(2000))],
-    ['ffffffffffffffff', 'fffffffffc000000'],
-  );
+  assert.deepEqual(['none', 'aside', 'root'].map(idsOf).map(varying), [
+    'ffffffffffffffff',
+    'ffffffffffffffff',
+    'fffffffffc000000',
+  ]);
 });
 
 it('a C slice is annotated, ends on any thread and in any order, and bears misuse', async () => {
