@@ -99,6 +99,7 @@ module.exports = {
       range(32).map((index) => `k${index}=`.padEnd(128, 'v')).join(),
     ],
   },
+  watch: { runs: 3000, maxSize: 2000, seeds: require('./watch-seeds') },
   wire_id: { runs: 20000, maxSize: 32, seeds: () => [hex('0123456789abcde1 0000004000002001')] },
   query: {
     runs: 10000,
