@@ -1,3 +1,0 @@
-'use strict';
-
-module.exports = { showProgress: require('./messages').showProgress };
