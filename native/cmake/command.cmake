@@ -24,4 +24,12 @@ if(HITRACE_COMMAND)
     HITRACE_TO_INCLUDE_DIR="${to_includedir}"
     HITRACE_TO_LIBRARY_DIR="${to_libdir}")
   install(TARGETS hitrace_command)
+
+  # Each event passes through many small functions in different files.
+  include(CheckIPOSupported)
+  if(CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT HITRACE_TESTS)
+    check_ipo_supported(RESULT can_inline)
+    set_target_properties(hitrace_reader hitrace_command PROPERTIES
+      INTERPROCEDURAL_OPTIMIZATION ${can_inline})
+  endif()
 endif()
