@@ -22,6 +22,11 @@ module.exports = {
     maxSize: 32,
     seeds: () => range(24).map((word) => [word, word * 4, 0xff]),
   },
+  damage_ring: {
+    runs: 5000,
+    maxSize: 32,
+    seeds: () => range(24).map((word) => [word, word * 4, 0xff]),
+  },
   export: {
     runs: 4000,
     maxSize: 8192,
