@@ -22,12 +22,24 @@ static void say_size(struct hitrace__terminal *terminal,
                                   "process", "processes")
                      .text);
     hitrace__say(HITRACE__NO_MARKERS);
+    hitrace__say("if it left a daemon running, that goes on recording into %s",
+                 dir);
   } else if (overview.problem_count == 0) {
     hitrace__say("nothing was recorded: no process loaded hitrace");
     hitrace__say(
         "Node.js %s, and C must be linked with 'hitrace config --libs'",
         call->installation->preload != NULL ? "must get NODE_OPTIONS"
                                             : "needs the npm package hitrace");
+  }
+}
+
+static void say_who_goes_on(const struct hitrace__reader *reader) {
+  for (size_t at = 0; at < hitrace__reader_overview(reader).source_count;
+       at++) {
+    const struct hitrace__source *source = hitrace__reader_source(reader, at);
+    if (source->state != HITRACE__SOURCE_LIVE) continue;
+    hitrace__say("%s (pid %u) is still running and recording",
+                 source->process->label, source->process->pid);
   }
 }
 
@@ -42,6 +54,7 @@ void hitrace__summarise_record(const struct hitrace__call *call,
   if (report != NULL) {
     struct hitrace__terminal terminal = hitrace__terminal_for(STDERR_FILENO);
     say_size(&terminal, call, report, dir);
+    say_who_goes_on(reader);
     hitrace__say_losses(reader);
     (void)hitrace__say_problems(reader, 0);
     hitrace__draw_short_report(&terminal, report,

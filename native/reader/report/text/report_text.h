@@ -7,9 +7,9 @@
 #include "reader/report/report.h"
 
 /* Why a recording can be empty. */
-#define HITRACE__NO_MARKERS                                                 \
-  "the program may have no markers (try hiTraceMeter.trace), or only ones " \
-  "below HITRACE_LEVEL"
+#define HITRACE__NO_MARKERS                                                    \
+  "the program may have no markers (try hiTraceMeter.trace, or HITRACE_SCOPE " \
+  "in C), or only ones below HITRACE_LEVEL"
 
 /* `filter` is the options that chose a part, or "". */
 void hitrace__draw_report(struct hitrace__terminal *terminal,
