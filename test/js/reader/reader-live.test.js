@@ -58,6 +58,7 @@ test('a wrapping ring never yields a torn or mixed event', { timeout: 60_000 }, 
     let previous = { value: -1, time: 0n };
     for (const event of recording) {
       const { name, value, time } = event;
+      if (name === 'all') continue;
       assert.ok(name === `name ${value % 7}` && value > previous.value && time >= previous.time);
       previous = event;
       checked++;

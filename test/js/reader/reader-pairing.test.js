@@ -78,7 +78,7 @@ test('a slice whose end may be lost is told from one that is certainly unfinishe
   assert.deepEqual(dropped, { sync: 'lost', early: 'lost', late: 'lost' });
 });
 
-test('a tiny ring with a noisy and a quiet thread', async () => {
+test('a tiny ring pairs the slices of a noisy and a quiet thread', async () => {
   const program = () => {
     const { hiTraceMeter: meter } = require('hitrace');
     meter.startSyncTrace(1, 'quiet');
@@ -93,7 +93,7 @@ test('a tiny ring with a noisy and a quiet thread', async () => {
   const { dir, events } = await recordedScript(program, { env });
   const ends = events.filter(({ type }) => type === 'end');
   const paired = ends.map(({ name, duration }) => [name, duration > 0]);
-  assert.deepEqual(paired, [['', false], ['quiet', true]]);
+  assert.deepEqual(paired, [['wrapped', true], ['quiet', true]]);
   assert.ok(events.every(({ type, name }) => type !== 'counter' || name === 'noise'));
   const lost = (100_004 - events.length).toLocaleString('en-US');
   assert.match((await hitrace(['export', dir])).stderr, new RegExp(`oldest ${lost} events`));
