@@ -1,6 +1,6 @@
 'use strict';
 
-// The C library as a C programmer gets it. It and its example build with no Node on PATH.
+// The C library and command as a C programmer gets them, with no Node on the PATH.
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
@@ -12,15 +12,21 @@ const packaging = require('../support/packaging');
 const { recorded } = require('../support/programs');
 const { findTool, needs, tool } = require('../support/tools');
 const { slicesNamed } = require('../support/traced-addons');
+const command = require('./c-command');
 
 const { BINARIES, assertRecords, dynamicEntries, fixtures, root, run } = packaging;
 const scratch = packaging.scratchDir();
-const prefix = path.join(scratch, 'moved');
+const prefix = path.join(scratch, 'moved/.local');
 const lib = (name) => path.join(prefix, 'lib', name);
 const cores = [lib('libhitrace.so.1'), path.join(nativeDir, 'libhitrace.so.1')];
 const program = path.join(fixtures, 'program.c');
 const bin = path.join(scratch, 'bin');
-const env = { PATH: bin, PKG_CONFIG_PATH: lib('pkgconfig') };
+const env = {
+  PATH: `${prefix}/bin:${bin}`,
+  PKG_CONFIG_PATH: lib('pkgconfig'),
+  CMAKE_PREFIX_PATH: prefix,
+  CMAKE_BUILD_PARALLEL_LEVEL: '2',
+};
 
 const PROMISED = fs
   .readFileSync(path.join(root, 'test/fixtures/public/c-symbols.txt'), 'utf8')
@@ -29,7 +35,8 @@ const PROMISED = fs
 function linkBuildTools() {
   fs.mkdirSync(bin);
   const dirs = process.env.PATH.split(path.delimiter).filter((dir) => !dir.includes('ccache'));
-  const names = ['ar', 'as', 'cc', 'cmake', 'ld', 'make', 'objcopy', 'ranlib', 'sh', 'uname'];
+  const names = `addr2line ar as basename bash cc cmake git head ld make objcopy ranlib sed sh
+    uname`.split(/\s+/);
   for (const name of names) fs.symlinkSync(findProgram(name, dirs), path.join(bin, name));
   if (findTool('pkg-config')) fs.symlinkSync(findTool('pkg-config'), path.join(bin, 'pkg-config'));
 }
@@ -38,7 +45,7 @@ function linkBuildTools() {
 async function assertRelays(...commands) {
   const cwd = packaging.scratchDir();
   fs.cpSync(path.join(root, 'docs/examples/c'), cwd, { recursive: true });
-  for (const [command, ...args] of commands) run(command, args, { cwd, env });
+  for (const [name, ...args] of commands) run(name, args, { cwd, env });
   const { stdout, events } = await recorded(path.join(cwd, 'relay'), [], { env });
 
   const [relay] = slicesNamed(events, 'relay');
@@ -67,13 +74,20 @@ function definedSymbols(...args) {
 describe('the C library, installed and then moved', () => {
   before(() => {
     linkBuildTools();
-    const build = path.join(scratch, 'build');
-    // With link-time optimisation, as distributions build.
-    const cmake = (...args) => run('cmake', args, { env: { ...env, CFLAGS: '-flto' } });
-    cmake('-S', path.join(root, 'native'), '-B', build, '-DCMAKE_INSTALL_LIBDIR=lib');
-    cmake('--build', build, '--parallel', '2');
-    cmake('--install', build, '--prefix', path.join(scratch, 'installed'));
-    fs.renameSync(path.join(scratch, 'installed'), prefix);
+    const home = path.join(scratch, 'home');
+    // With link-time optimisation and their own flags, as distributions build.
+    const building = { ...env, HOME: home, CFLAGS: '-flto', CMAKE_BUILD_TYPE: 'None' };
+    const [install, announce] = command.blocksOf('Install', 'sh');
+    const script = `${install}${announce} hitrace --version`;
+    run('sh', ['-ec', script], { cwd: packaging.copySources(), env: building });
+    fs.renameSync(home, path.dirname(prefix));
+    if (!fs.existsSync(lib(''))) fs.symlinkSync('lib64', lib(''));
+  });
+
+  describe('its command', () => {
+    command.testRecipes(env);
+    command.testSameBytes(env);
+    command.testCommand(env);
   });
 
   it('is libhitrace.so.1, needs only libc, and is never unloaded', () => {

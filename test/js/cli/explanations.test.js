@@ -156,5 +156,9 @@ test('a stall is named with the requests that it delayed, and leads to its own',
   const cause = `89%  blocked by priceBasket (basket.js:41), in POST /checkout ${checkoutId}`;
   assert.ok(explained.includes(`Where the time went\n   80.0 ms  ${cause}\n`), explained);
   assert.match(explained, new RegExp(`▒{20}[^]*\\nNext\\n  hitrace chain ${checkoutId} `));
+  for (const command of ['report', 'view', 'export']) {
+    const { status, stderr } = await hitrace([command, stalled, '--chain', 'f'.repeat(15)]);
+    assert.deepEqual([status, /has no events of chain f+\n/.test(stderr)], [1, true], command);
+  }
   assert.match(folded, /handle.*;priceBasket.* \d+\n$/);
 });

@@ -91,12 +91,15 @@ for (const name of ['hello.c', 'scopes.cc']) {
 }
 
 test('the pages show the examples as they are', () => {
+  const page = fs.readFileSync(path.join(root, 'docs/how-to/c.md'), 'utf8');
+  const [, excerpt] = /^```c\n([^]*?)^```/m.exec(page);
+  assert.ok(fs.readFileSync(example('c/thumbs.c'), 'utf8').includes(excerpt));
   const shown = {
     'how-to/addons.md': ['addon/binding.gyp', 'addon/words.cc'],
-    'how-to/c.md': ['c/hello.c', 'c/scopes.cc'],
+    'reference/c.md': ['c/scopes.cc'],
   };
-  for (const [page, names] of Object.entries(shown)) {
-    const text = fs.readFileSync(path.join(root, 'docs', page), 'utf8');
+  for (const [file, names] of Object.entries(shown)) {
+    const text = fs.readFileSync(path.join(root, 'docs', file), 'utf8');
     for (const name of names) {
       assert.ok(text.includes(fs.readFileSync(example(name), 'utf8')), name);
     }
