@@ -8,6 +8,7 @@ const { warnOnce } = require('../support/warn');
 const { disabled, warnOfUnknownNames } = require('./libraries/disabled');
 const { warnOfFault } = require('./libraries/faults');
 const { grpc } = require('./libraries/grpc-streams');
+const { findInstrumentations, turnOnInstrumentations } = require('./libraries/instrumentations');
 const { LIBRARIES } = require('./libraries/list');
 const { loadEsModule, watchPackages } = require('./libraries/modules');
 
@@ -112,7 +113,9 @@ function install() {
     loadEsModule(esModule, watchers.get(esModule.package));
   }
   grpc.tracesServers = !disabled.has('grpc');
-  warnOfUnknownNames([]);
+  const instrumentations = findInstrumentations();
+  warnOfUnknownNames([...instrumentations.keys()]);
+  turnOnInstrumentations(instrumentations);
 }
 
 /** The names in HITRACE_DISABLE. */

@@ -1,8 +1,9 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const { describe } = require('node:test');
-const { VERSIONS } = require('../support/libraries');
+const { before, describe } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { VERSIONS, packageDir } = require('../support/libraries');
 const { isPoolWait, testLibrary } = require('../support/library-runs');
 const { useServer } = require('../support/servers');
 const { needs } = require('../support/tools');
@@ -11,12 +12,23 @@ describe('on MongoDB', needs('libraries', 'mongod'), () => {
   const server = useServer('mongod');
   const args = () => [server.port];
 
+  // Transactions need a replica set.
+  before(async () => {
+    const { MongoClient } = require(packageDir('mongodb', 'previous'));
+    const host = `127.0.0.1:${server.port}`;
+    const client = new MongoClient(`mongodb://${host}/?directConnection=true`);
+    const admin = client.db('admin');
+    await admin.command({ replSetInitiate: { _id: 'test', members: [{ _id: 0, host }] } });
+    while (!(await admin.command({ hello: 1 })).isWritablePrimary) await sleep(50);
+    await client.close();
+  });
+
   for (const version of VERSIONS) {
     testLibrary({
       ...{ names: ['mongodb'], version, workload: 'mongodb.js', args },
       expected: (index) => [
-        ...[`find r${index}`, 'find users', 'getMore users', 'find users!', 'aggregate users!'],
-        'insert users!',
+        ...[`find r${index}`, 'find users', 'getMore users', 'find users!', 'aggregate users'],
+        ...['commitTransaction', 'insert users!'],
         ...(index === 0 ? ['configureFailPoint', 'configureFailPoint'] : []),
         ...(index === 0 ? ['distinct users!', 'distinct users!', 'distinct users'] : []),
       ],

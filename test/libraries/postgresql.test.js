@@ -29,6 +29,7 @@ describe('on PostgreSQL', needs('libraries', 'postgres'), () => {
       expected: (index) => [
         ...[...times(4, 'select pg_am'), 'begin', 'set', 'rollback'],
         ...times(index % 10 === 0 ? 4 : 3, 'select!'),
+        ...(index === 0 ? ['show!'] : []),
       ],
       check(run) {
         assertOwnTexts(run);
@@ -57,7 +58,8 @@ describe('on PostgreSQL', needs('libraries', 'postgres'), () => {
     testLibrary({
       ...{ names: ['postgres'], version, workload: 'postgres.js', args },
       forms: ['required', 'imported', ...(version === 'current' ? ['bundled'] : [])],
-      expected: (index) => [
+      expected: (index, form) => [
+        ...(form === 'bundled' ? [] : ['select pg_am']),
         ...['select pg_am', 'select!', 'begin', 'select pg_am', 'set', 'select!'],
         ...(index % 10 === 0 ? ['select!', 'rollback'] : ['commit']),
         ...(index === 0 ? ['select!', 'select pg_am'] : []),

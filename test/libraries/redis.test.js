@@ -21,7 +21,7 @@ describe('on Redis', needs('libraries', 'redis-server'), () => {
       ...{ names: ['ioredis'], version, workload: 'ioredis.js', forms: FORMS[version], args },
       expected: (index, form) => [
         ...['set', 'get', 'nonsense!', ownCommand(index), 'multi', 'append', 'exec'],
-        ...(index === 0 ? ['blpop!', ...(form === 'bundled' ? [] : ['echo'])] : []),
+        ...(index === 0 ? ['blpop!', ...(form === 'bundled' ? [] : ['echo', 'unhandled!'])] : []),
       ],
       check(run) {
         assert.deepEqual(named(run.slices, 'get').attributes, {

@@ -21,7 +21,7 @@ for (const version of VERSIONS) {
         messages.flatMap(({ error }) => error ?? []),
         ['Error: bad message'],
       );
-      assert.deepEqual(results[7], [['bad message']]);
+      assert.deepEqual(results.at(-1), ['bad message']);
     },
   });
 }

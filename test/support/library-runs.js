@@ -20,7 +20,8 @@ const FORMS = {
 async function writeApp({ names, version, workload, form }) {
   const main = (libraries) => `
     require(${JSON.stringify(fixture('libraries/kit.js'))}).main(
-      require(${JSON.stringify(fixture('libraries', workload))}), ${libraries}.map((it) => it.default ?? it));`;
+      require(${JSON.stringify(fixture('libraries', workload))}),
+      ${libraries}.map((it) => it.default ?? it));`;
   const required = `[${names.map((name) => `require('${name}')`)}]`;
   const dir = appWith(names, version, {
     'app.cjs': main(required),

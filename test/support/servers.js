@@ -50,7 +50,7 @@ const SERVERS = {
     commands: (program, dir, port) => [
       [
         ...[program, '--dbpath', dir, '--bind_ip', '127.0.0.1', '--port', port, '--nounixsocket'],
-        ...['--setParameter=enableTestCommands=1'],
+        ...['--replSet=test', '--setParameter=enableTestCommands=1'],
         ...['--setParameter=diagnosticDataCollectionEnabled=false'],
       ],
     ],

@@ -55,7 +55,7 @@ const LIBRARIES = {
     load: () => require('./databases/postgres'),
     channels: starts('postgres:query', 'postgres:connect'),
     packages: { postgres: [3, 4] },
-    esModules: [{ package: 'postgres', file: 'src/query.js', majors: [3, 3] }],
+    esModules: [{ package: 'postgres', file: 'src/query.js', majors: [3, 4] }],
   },
   redis: {
     load: () => require('./databases/redis'),

@@ -1,6 +1,6 @@
 'use strict';
 
-// Postgres.js. Version 4 publishes its queries, and version 3 is patched.
+// Postgres.js. Version 4 publishes its queries, and in version 3 they are found by a patch.
 
 const { NONE } = require('../../../context/context');
 const { annotate } = require('../../../context/slices');
@@ -51,12 +51,17 @@ function end(call, { query, host, port, error }) {
  */
 function keepWrapped(query, key, wrap) {
   let wrapped = wrap(query[key]);
+  /** @param {unknown} fn */
+  const set = (fn) => (wrapped = wrap(fn));
   if (query.cursorRows === undefined) query[key] = wrapped;
-  else
-    Object.defineProperty(query, key, {
-      get: () => wrapped,
-      set: (fn) => void (wrapped = wrap(fn)),
-    });
+  else Object.defineProperty(query, key, { get: () => wrapped, set });
+}
+
+/** @param {any} query The connection's socket calls its `forEach` and `cursor` callbacks. */
+function bindRowCallbacks(query) {
+  if (query.executed) return undefined;
+  for (const key of ['forEachFn', 'cursorFn']) if (query[key]) query[key] = bound(query[key]);
+  return undefined;
 }
 
 /** @param {any} query */
@@ -69,7 +74,6 @@ function beginHandling(query) {
   const call = begin({}, parts.join(''));
   // The handler may open the connection, whose socket calls everything below.
   query.handler = Object.assign(bound(handler, NONE), handler);
-  for (const key of ['forEachFn', 'cursorFn']) if (query[key]) query[key] = bound(query[key]);
   keepWrapped(query, 'resolve', (resolve) => (/** @type {unknown} */ result) => {
     end(call, { query: query.string });
     return resolve(result);
@@ -83,6 +87,7 @@ function beginHandling(query) {
 
 /** @type {(exports: any, found: import('../modules').Package) => void} */
 function patchQuery({ Query }, { major }) {
+  traceMethod('postgres', Query.prototype, 'handle', bindRowCallbacks);
   if (major === 3) traceMethod('postgres', Query.prototype, 'handle', beginHandling);
 }
 

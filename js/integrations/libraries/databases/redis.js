@@ -2,6 +2,7 @@
 
 // node-redis, whose client is the package @redis/client. It publishes its commands from 5.12.
 
+const { existsSync } = require('node:fs');
 const { NONE } = require('../../../context/context');
 const { bound, detachChannel, detachMethod, traceChannel, traceMethod } = require('../calls');
 const { DatabaseCall, openPoolWait } = require('./database');
@@ -10,7 +11,7 @@ const { beginCommand, beginPublished, isWanted } = require('./redis-command');
 const CLIENT = '@redis/client/dist/lib/client';
 
 /** @param {import('../modules').Package} found */
-const publishes = ({ major, minor }) => major > 5 || (major === 5 && minor >= 12);
+const publishes = ({ dir }) => existsSync(`${dir}/dist/lib/client/tracing.js`);
 
 /**
  * @param {any} pool
