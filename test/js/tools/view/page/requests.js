@@ -140,6 +140,12 @@ module.exports = (shared) => {
     assert.deepEqual(widths, ['100%', '100%', '100%', '25%']);
   });
 
+  test('the flame graph of a filtered page has only the chosen samples', async () => {
+    const { tab, story } = shared;
+    await tab.show(await pageOfRecording(story.dir, '--name', 'POST /checkout'), 'view=flame');
+    assert.equal(await tab.text('#samples'), '4 samples');
+  });
+
   test('a death has its error, request and stack, and counts those that only waited', async () => {
     const { tab } = shared;
     const dir = scratchPath();
