@@ -1,6 +1,6 @@
 'use strict';
 
-// Asks things of the core. The constants are those of native/core/js/request.h and
+// Asks things of the core. The constants are those of native/core/js/request_actions.h and
 // native/common/format.h.
 
 const { addon } = require('./binding');

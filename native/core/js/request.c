@@ -6,6 +6,7 @@
 #include "core/event/join.h"
 #include "core/id/ids.h"
 #include "core/id/traceparent.h"
+#include "core/js/request_actions.h"
 #include "core/js/request_slices.h"
 #include "core/record/writer.h"
 #include "core/trace/chain.h"

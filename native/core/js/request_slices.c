@@ -1,7 +1,7 @@
 #include "core/js/request_slices.h"
 
 #include "common/annotation.h"
-#include "core/js/request.h"
+#include "core/js/request_actions.h"
 #include "core/trace/slice.h"
 
 enum { HEAD_SIZE = sizeof(struct hitrace__field_head), MAX_QUICK_SIZE = 1024 };

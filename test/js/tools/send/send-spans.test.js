@@ -134,14 +134,16 @@ describe('a span', { concurrency: 2 }, () => {
 
   test('goes out as unfinished when it hangs, once, and its end follows', async (t) => {
     const dir = scratchPath();
-    const app = startApp(t, dir);
+    const app = startApp(t, dir, { HITRACE_MODE: 'ring', HITRACE_SIZE_KB: '256' });
     await app.run(`
       chain.run('other', () => new Promise(() => {}));
       chain.run('begun', () => {
         meter.requestSlice().setName('hung').setAttribute('tenant', 'acme');
-        meter.trace('done', () => {});
+        globalThis.inHung = chain.bind(() => meter.trace('done', () => {}));
         return new Promise((resolve) => (globalThis.release = resolve));
-      });`);
+      });
+      each(50000, (i) => meter.traceByValue('turns the ring', i));
+      inHung();`);
     const backend = await startBackend(t);
     const args = ['--slower-than', '100ms', '--hung-after', '200ms', '--name', 'hung'];
     const first = startFollower(t, dir, backend, args);
