@@ -59,6 +59,14 @@ const struct hitrace__js_stack *hitrace__hold_stack(
   return best != NULL ? &best->stack : NULL;
 }
 
+bool hitrace__hold_is_elusive(const struct hitrace__hold *hold) {
+  enum { FEW = 3, TOO_MANY = 500 };
+  const struct hitrace__js_stack *stack = hitrace__hold_stack(hold);
+  return hold->is_open && hitrace__runtime.has_stacks &&
+         hold->frameless_count >= FEW && hold->frameless_count < TOO_MANY &&
+         (stack == NULL || !stack->is_of_program);
+}
+
 /* Counts only what the glimpses vouch for: when they come late, the time
  * between them can belong to any number of short callbacks. */
 static bool is_stall(const struct hitrace__hold *hold,
@@ -174,6 +182,7 @@ static void open_hold(struct hitrace__hold *hold,
   hold->context = glimpse->is_of_callback ? glimpse->context : no_context;
   hold->next_record_ns = 0;
   hold->vote_count = 0;
+  hold->frameless_count = 0;
 }
 
 /* When there are too many culprits, the one with the least time gives way. */
@@ -203,7 +212,11 @@ void hitrace__hold_see(struct hitrace__hold *hold,
   if (!continues(hold, glimpse)) open_hold(hold, glimpse);
   hold->last = glimpse->taken;
   hold->async_id = glimpse->async_id;
-  if (glimpse->stack != NULL && glimpse->is_of_callback) {
+  const bool has_looked = glimpse->stack != NULL && glimpse->is_of_callback;
+  if (has_looked && glimpse->stack->size == 0 &&
+      hitrace__own_ns(glimpse->asked, glimpse->taken) < hold->period_ns) {
+    hold->frameless_count++;
+  } else if (has_looked) {
     /* Node's own frames between microtasks work for the program's. */
     enum { RUNTIME_DISCOUNT = 64 };
     const uint64_t ns = hitrace__own_ns(hold->voted, hold->last);

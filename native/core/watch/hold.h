@@ -40,6 +40,8 @@ struct hitrace__hold {
   double async_id;
   /* The length at which it is next recorded, or 0 if it has not been yet. */
   uint64_t next_record_ns;
+  /* Glimpses that fell between microtasks, where there is no stack at all. */
+  uint32_t frameless_count;
   /* The time that each culprit was seen for. */
   uint32_t vote_count;
   struct hitrace__vote votes[6];
@@ -65,6 +67,9 @@ void hitrace__hold_unseen(struct hitrace__hold *hold,
 
 void hitrace__hold_end_turn(struct hitrace__hold *hold,
                             struct hitrace__mark end);
+
+/* Whether the hold needs many more glimpses to get any stack. */
+bool hitrace__hold_is_elusive(const struct hitrace__hold *hold);
 
 /* The stack that was seen for longest in the open hold, or NULL. */
 const struct hitrace__js_stack *hitrace__hold_stack(

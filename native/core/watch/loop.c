@@ -14,6 +14,7 @@ enum {
   LATE_NS = 1000 * US,
   /* A long hold is looked at less often, which keeps its end within 3%. */
   LOOKS_PER_HOLD = 16,
+  ELUSIVE_PERIOD_NS = 200 * US,
   LONGEST_PERIOD_NS = 20000 * US,
 };
 
@@ -70,15 +71,27 @@ static void record_sample(const struct hitrace__loop *loop,
       stack);
 }
 
-static void take_glimpse(struct hitrace__loop *loop,
-                         struct hitrace__glimpse *glimpse, bool wants_stack) {
-  if (wants_stack) {
-    hitrace__js_stack_take(&loop->js, glimpse->is_late, &loop->stack);
-    glimpse->stack = &loop->stack;
+/* Finds whose long native call it was, when the stack cannot tell. Either a
+ * collection saw that, or V8 still carries what it did when we asked. */
+static bool find_caller(const struct hitrace__loop *loop,
+                        struct hitrace__glimpse *glimpse) {
+  if (glimpse->taken.gc_ns != glimpse->asked.gc_ns) {
+    glimpse->context = loop->vitals.gc_context;
+    return true;
   }
-  /* Hooks are JS, so they take the interrupt before they change the id. */
-  glimpse->is_of_callback = !glimpse->is_late || loop->thread->frames == NULL ||
-                            loop->stack.proves_callback;
+  return loop->thread->frames != NULL &&
+         *loop->thread->frame == loop->question.frame;
+}
+
+static void take_stack(struct hitrace__loop *loop,
+                       struct hitrace__glimpse *glimpse) {
+  const hitrace_context current = hitrace__peek(loop->thread);
+  hitrace__js_stack_take(&loop->js, glimpse->is_late, &loop->stack);
+  glimpse->stack = &loop->stack;
+  if (loop->stack.proves_callback) {
+    glimpse->is_of_callback = true;
+    glimpse->context = current;
+  }
   if (!glimpse->is_of_callback) glimpse->context = (hitrace_context){0};
 }
 
@@ -99,11 +112,14 @@ static void answer(void *isolate, void *unused) {
   /* Most turns are long for their many callbacks, and need no stack. */
   const bool wants_stack = wants_sample || glimpse.is_late ||
                            hitrace__hold_wants_stack(&loop->hold, &glimpse);
+  /* Hooks are JS, so they take the interrupt before they change the id. */
+  glimpse.is_of_callback = !glimpse.is_late || loop->thread->frames == NULL ||
+                           find_caller(loop, &glimpse);
   loop->is_owed = is_asked;
   hitrace__unlock(&hitrace__watch_lock);
   if (!is_asked) return;
 
-  take_glimpse(loop, &glimpse, wants_stack);
+  if (wants_stack) take_stack(loop, &glimpse);
   if (wants_sample) record_sample(loop, &glimpse);
   hitrace__lock(&hitrace__watch_lock);
   loop->is_owed = false;
@@ -122,6 +138,9 @@ static void ask(struct hitrace__loop *loop, uint64_t turn, bool wants_sample) {
   loop->question.turn = turn;
   loop->question.mark = loop->time.latest;
   loop->question.wants_sample = wants_sample;
+  if (loop->thread->frames != NULL) {
+    loop->question.frame = __atomic_load_n(loop->thread->frame, __ATOMIC_RELAXED);
+  }
   loop->question.cpu_ns = hitrace__os_cpu_ns(loop->time.cpu_clock);
   if (loop->is_owed || hitrace__runtime.request_interrupt == NULL) return;
   loop->is_owed = true;
@@ -138,6 +157,10 @@ static void keep_waiting(struct hitrace__loop *loop, struct hitrace__mark now) {
 
 static uint64_t pause_after_look(const struct hitrace__loop *loop,
                                  uint64_t now_ns) {
+  if (hitrace__hold_is_elusive(&loop->hold) &&
+      loop->question.mark.ns == loop->time.latest.ns) {
+    return ELUSIVE_PERIOD_NS;
+  }
   const uint64_t since_ns =
       loop->hold.is_open ? loop->hold.start.ns : loop->question.mark.ns;
   const uint64_t pause_ns = hitrace__least(

@@ -44,6 +44,7 @@ struct hitrace__loop {
     uint64_t turn; /* 0 if there is no question */
     struct hitrace__mark mark;
     uint64_t cpu_ns;
+    uintptr_t frame; /* in which V8 carried the context; only to compare */
     bool wants_sample;
   } question;
   struct hitrace__own_time time;

@@ -5,6 +5,7 @@
 #include "common/watch.h"
 #include "core/base/gate.h"
 #include "core/event/event.h"
+#include "core/id/frames.h"
 #include "core/watch/runtime.h"
 #include "core/watch/thread_times.h"
 
@@ -39,6 +40,7 @@ static void begin_pause(void *isolate, int type, int flags, void *data) {
   struct hitrace__vitals *vitals = data;
   if (vitals->gc_depth++ != 0) return;
   vitals->gc_gate = hitrace__gate();
+  vitals->gc_context = hitrace__peek(hitrace__self());
   vitals->gc_since_ns = hitrace__os_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
   hitrace__record(
       hitrace__self(),

@@ -2,6 +2,7 @@
 #ifndef HITRACE_CORE_VITALS_H
 #define HITRACE_CORE_VITALS_H
 
+#include <hitrace/hitrace.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -14,6 +15,8 @@ struct hitrace__vitals {
   uint32_t gc_depth;
   uint32_t gc_gate; /* the gate's token when the collection began */
   uint64_t gc_since_ns;
+  /* What the latest collection interrupted. */
+  hitrace_context gc_context;
   uint64_t longest_turn_ns;
   uint64_t next_count_ns;
 };
