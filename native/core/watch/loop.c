@@ -4,7 +4,7 @@
 
 #include "core/id/frames.h"
 #include "core/watch/runtime.h"
-#include "core/watch/thread_times.h"
+#include "core/os/thread_times.h"
 
 enum {
   US = 1000,

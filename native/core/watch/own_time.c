@@ -1,7 +1,7 @@
 #include "core/watch/own_time.h"
 
 #include "core/os/os.h"
-#include "core/watch/thread_times.h"
+#include "core/os/thread_times.h"
 
 /* A sleeping thread looks like a stopped one, but a stop also holds up the
  * watcher. So when a look comes this late, all time off the CPU is excused. */

@@ -7,7 +7,7 @@
 #include "core/event/event.h"
 #include "core/id/frames.h"
 #include "core/watch/runtime.h"
-#include "core/watch/thread_times.h"
+#include "core/os/thread_times.h"
 
 enum { COUNTER_PERIOD_NS = 500 * 1000 * 1000 };
 

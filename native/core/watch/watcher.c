@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "core/base/gate.h"
-#include "core/watch/thread_times.h"
+#include "core/os/thread_times.h"
 
 static struct hitrace__loop *loops;
 static bool is_started;

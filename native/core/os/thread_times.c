@@ -1,4 +1,4 @@
-#include "core/watch/thread_times.h"
+#include "core/os/thread_times.h"
 
 #include <fcntl.h>
 #include <pthread.h>
