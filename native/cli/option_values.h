@@ -5,7 +5,7 @@
 
 #include "cli/call.h"
 #include "cli/chain_id.h"
-#include "reader/analysis/query.h"
+#include "reader/analysis/questions/query.h"
 
 /* Only 0 goes without a unit: some would mean 250 as milliseconds, and some as
  * seconds. */

@@ -4,7 +4,7 @@
 
 #include "cli/option_values.h"
 #include "cli/recordings.h"
-#include "reader/analysis/choice.h"
+#include "reader/analysis/questions/choice.h"
 #include "reader/report/report.h"
 
 /* --name, --where, --slower-than and --failed. */

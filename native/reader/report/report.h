@@ -6,7 +6,7 @@
 
 #include "reader/analysis/deaths.h"
 #include "reader/analysis/extent.h"
-#include "reader/analysis/routes.h"
+#include "reader/analysis/questions/routes.h"
 #include "reader/analysis/stalls.h"
 #include "reader/report/notable.h"
 #include "reader/report/open_slices.h"

@@ -11,7 +11,7 @@
 #ifndef HITRACE_READER_SEND_H
 #define HITRACE_READER_SEND_H
 
-#include "reader/analysis/query.h"
+#include "reader/analysis/questions/query.h"
 #include "reader/send/send_batch.h"
 #include "reader/stream/reader.h"
 

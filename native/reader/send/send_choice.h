@@ -3,7 +3,7 @@
 #ifndef HITRACE_READER_SEND_CHOICE_H
 #define HITRACE_READER_SEND_CHOICE_H
 
-#include "reader/analysis/choice.h"
+#include "reader/analysis/questions/choice.h"
 
 struct hitrace__send_choice {
   struct hitrace__query query;

@@ -5,7 +5,7 @@
 
 #include "reader/analysis/deaths.h"
 #include "reader/analysis/extent.h"
-#include "reader/analysis/routes.h"
+#include "reader/analysis/questions/routes.h"
 #include "reader/view/cells.h"
 #include "reader/view/chains.h"
 

@@ -3,7 +3,7 @@
 #ifndef HITRACE_READER_JSON_OUTPUT_H
 #define HITRACE_READER_JSON_OUTPUT_H
 
-#include "reader/analysis/diff.h"
+#include "reader/analysis/questions/diff.h"
 #include "reader/report/report.h"
 
 void hitrace__report_json(struct hitrace__output *out,

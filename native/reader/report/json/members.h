@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_MEMBERS_H
 #define HITRACE_READER_MEMBERS_H
 
-#include "reader/analysis/routes.h"
+#include "reader/analysis/questions/routes.h"
 #include "reader/model/json.h"
 
 /* Writes the key and `bracket`, which opens an object or an array. */

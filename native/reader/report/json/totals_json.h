@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_TOTALS_JSON_H
 #define HITRACE_READER_TOTALS_JSON_H
 
-#include "reader/analysis/routes.h"
+#include "reader/analysis/questions/routes.h"
 #include "reader/report/totals.h"
 
 /* "routes". */

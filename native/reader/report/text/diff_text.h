@@ -2,7 +2,7 @@
 #ifndef HITRACE_READER_DIFF_TEXT_H
 #define HITRACE_READER_DIFF_TEXT_H
 
-#include "reader/analysis/diff.h"
+#include "reader/analysis/questions/diff.h"
 #include "reader/report/layout/terminal.h"
 
 void hitrace__draw_diff(struct hitrace__terminal *terminal,

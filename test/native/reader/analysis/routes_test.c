@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "reader/analysis/diff.h"
+#include "reader/analysis/questions/diff.h"
 
 /* It needs the headers above. */
 #include <cmocka.h>

@@ -1,4 +1,4 @@
-#include "reader/analysis/diff.h"
+#include "reader/analysis/questions/diff.h"
 
 #include <stdlib.h>
 

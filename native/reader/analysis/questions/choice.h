@@ -3,7 +3,7 @@
 #ifndef HITRACE_READER_CHOICE_H
 #define HITRACE_READER_CHOICE_H
 
-#include "reader/analysis/query.h"
+#include "reader/analysis/questions/query.h"
 #include "reader/base/map.h"
 
 struct hitrace__choice;

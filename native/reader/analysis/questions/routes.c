@@ -1,4 +1,4 @@
-#include "reader/analysis/routes.h"
+#include "reader/analysis/questions/routes.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "reader/analysis/query.h"
+#include "reader/analysis/questions/query.h"
 
 #include <stdlib.h>
 

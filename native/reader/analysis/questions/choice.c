@@ -1,4 +1,4 @@
-#include "reader/analysis/choice.h"
+#include "reader/analysis/questions/choice.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef HITRACE_READER_DIFF_H
 #define HITRACE_READER_DIFF_H
 
-#include "reader/analysis/routes.h"
+#include "reader/analysis/questions/routes.h"
 
 /* In the order of the list. */
 enum hitrace__verdict {
