@@ -7,6 +7,7 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const { Chains } = require('../../../js/tools/view/page/data/chains');
 const { Texts, readSummary } = require('../../../js/tools/view/page/data/columns');
+const { Rows } = require('../../../js/tools/view/page/data/rows');
 const { startBackend } = require('../../support/backend');
 const { caughtUp, counter, gc, stall } = require('../../support/handmade');
 const { hitrace, scratchPath, succeeds } = require('../../support/programs');
@@ -50,7 +51,7 @@ async function viewed(...options) {
     getElementById: (id) => blocks.find(({ tag }) => tag.includes(`id="${id}"`)) ?? null,
     querySelectorAll: () => blocks.filter(({ tag }) => tag.includes('class="texts"')),
   };
-  const chains = new Chains(new Texts());
+  const chains = new Chains(new Rows(new Texts()));
   const rows = Array.from({ length: chains.count }, (_, at) => ({
     chainId: chains.idOf(at),
     name: chains.nameOf(at),
