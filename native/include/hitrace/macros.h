@@ -1,8 +1,9 @@
 /* Slices that end with their block, however it is left, and that record their
  * file and line. For C and C++, with GCC or Clang.
  *
- * Each macro is a declaration. A slice must end on the thread that began it, so
- * do not hold one across a switch of fibers, a coroutine's suspension or a
+ * Each macro is a declaration, and a goto or switch that jumps past one in its
+ * block does not compile. A slice must end on the thread that began it, so do
+ * not hold one across a switch of fibers, a coroutine's suspension or a
  * longjmp(). With -DHITRACE_DISABLE the macros compile to nothing.
  */
 #ifndef HITRACE_MACROS_H
@@ -28,9 +29,13 @@
 #else
 
 /* The compiler still checks the arguments, and counts them as used. */
-#define HITRACE_SCOPE(name) ((void)sizeof(name))
-#define HITRACE_SCOPEF(...) ((void)(0 && hitrace__check_format(__VA_ARGS__)))
-#define HITRACE_FUNCTION() ((void)0)
+#define HITRACE_SCOPE(name) HITRACE__CHECK(name)
+#define HITRACE_SCOPEF(...) HITRACE__CHECK(hitrace__check_format(__VA_ARGS__))
+#define HITRACE_FUNCTION() HITRACE__CHECK(0)
+
+#define HITRACE__CHECK(value)                                     \
+  __attribute__((unused)) const bool HITRACE__NAME(__COUNTER__) = \
+      false && ((void)(value), true)
 
 __attribute__((format(printf, 1, 2))) static inline int hitrace__check_format(
     const char *format, ...) {
@@ -40,6 +45,9 @@ __attribute__((format(printf, 1, 2))) static inline int hitrace__check_format(
 #endif
 
 /* The rest is how the macros work, and not for you to call. */
+
+#define HITRACE__PASTE(a, b) a##b
+#define HITRACE__NAME(number) HITRACE__PASTE(hitrace__scope_, number)
 
 #ifdef __cplusplus
 extern "C" {
@@ -100,9 +108,21 @@ static inline void hitrace__leave_block(const bool *has_begun) {
 #define HITRACE__IS_LITERAL(name)                        \
   (#name[0] == '"' && #name[sizeof(#name) - 2] == '"' && \
    __builtin_constant_p(name))
-#define HITRACE__PASTE(a, b) a##b
-#define HITRACE__NAME(number) HITRACE__PASTE(hitrace__scope_, number)
+
+/* GCC lets C jump past a variable, and then cleans up whatever is in its place,
+ * which would end the wrong slice. Nothing can jump past a type like this. */
+#if defined(__cplusplus) || defined(__clang__)
+#define HITRACE__FORBID_JUMPS(number)
+#else
+#define HITRACE__FORBID_JUMPS(number)                                         \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wvla\"")  \
+      __attribute__((unused)) typedef char HITRACE__PASTE(                    \
+          hitrace__put_this_scope_in_braces_, number)[hitrace__unknown_gate]; \
+  _Pragma("GCC diagnostic pop")
+#endif
+
 #define HITRACE__SCOPE(begin)                                       \
+  HITRACE__FORBID_JUMPS(__COUNTER__)                                \
   __attribute__((cleanup(hitrace__leave_block), unused)) const bool \
   HITRACE__NAME(__COUNTER__) = hitrace__is_gate_open() && ((begin), true)
 

@@ -17,7 +17,7 @@ const { exec, fixture, recorded, recordedScript, scratchPath, script, succeeds }
 const SOURCE = fixture('macros/scopes.c');
 const INCLUDE = `-I${path.join(root, 'native/include')}`;
 const CORE = path.join(nativeDir, 'libhitrace.so.1');
-const STRICT = ['-O2', '-Wall', '-Wextra', '-Wpedantic', '-Wshadow', '-Werror', INCLUDE];
+const STRICT = [...'-O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Werror'.split(' '), INCLUDE];
 
 function build(compiler, language, ...flags) {
   const output = scratchPath('-program');
@@ -57,11 +57,21 @@ for (const name of ['gcc', 'clang']) {
   }
 
   it(`${name} checks a format, also when the macros are disabled`, options, () => {
-    const input = '#include <hitrace/macros.h>\nvoid f(void) { HITRACE_SCOPEF("%s", 1); }';
+    const input = '#include <hitrace/macros.h>\nvoid f(void) { HITRACE_SCOPEF("%s", 1); }\n';
     for (const mode of ['-UHITRACE_DISABLE', '-DHITRACE_DISABLE', '-DHITRACE_OPTIONAL']) {
       const args = [...STRICT, mode, '-fsyntax-only', '-x', 'c', '-'];
-      assert.throws(() => run(compiler(), args, { input }), /format/);
+      assert.throws(() => run(compiler(), args, { input }), /\[-W.*format/);
     }
+  });
+
+  it(`${name} refuses a goto past a scope, which would end the wrong slice`, options, () => {
+    const compile = (scope) => {
+      const input = `#include <hitrace/macros.h>
+        void f(int x) { if (x) goto out; ${scope} out:; }\n`;
+      run(compiler(), [...STRICT, '-fsyntax-only', '-x', 'c', '-'], { input });
+    };
+    assert.throws(() => compile('HITRACE_SCOPE("a");'), /error: (cannot )?jump/);
+    compile('{ HITRACE_SCOPE("a"); }');
   });
 }
 
