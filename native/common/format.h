@@ -52,6 +52,8 @@ enum hitrace__file_flag {
   /* Made in the child of a fork before it had an event, which may never come.
    */
   HITRACE__MADE_AT_FORK = 2,
+  /* Set late: it forked a child that could not write to the directory. */
+  HITRACE__LOST_A_CHILD = 4,
 };
 
 /* What a chunk's `follows_drop` says. */

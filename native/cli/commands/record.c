@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/record_environment.h"
-#include "cli/commands/record_summary.h"
 #include "cli/messages.h"
+#include "cli/record/environment.h"
+#include "cli/record/summary.h"
 #include "cli/selection.h"
 #include "reader/analysis/deaths.h"
 

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "cli/call.h"
-#include "cli/child.h"
+#include "cli/record/child.h"
 
 struct hitrace__record_run {
   char dir[PATH_MAX]; /* as the user would name it */

@@ -296,6 +296,9 @@ void hitrace__recorder_before_fork(void) {
   if (active != NULL) hitrace__gate_open();
   can_child_record =
       !own.is_wanted || hitrace__check_reach(own.settings.file.dir);
+  if (!can_child_record && active != NULL) {
+    active->file.header->flags |= HITRACE__LOST_A_CHILD;
+  }
   has_forked_as_root |= own.is_wanted && geteuid() == 0;
 }
 

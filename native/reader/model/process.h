@@ -54,6 +54,8 @@ struct hitrace__source {
   enum hitrace__source_state state;
   int error; /* the errno, if FAILED */
   bool ring;
+  bool lost_a_child; /* which could not write to the directory */
+  bool daemonised;   /* it exited straight after one fork */
   /* As the file has it, unchecked; see common/watch.h. Never NULL. */
   const struct hitrace__death_note *death;
   int64_t started_ns;

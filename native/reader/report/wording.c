@@ -105,6 +105,11 @@ struct hitrace__losses hitrace__losses_of(
     losses.phrases[losses.count++] =
         words_of("stopped recording early: %s", strerror(source->error));
   }
+  if (source->lost_a_child) {
+    losses.phrases[losses.count++] = words_of(
+        "forked a child that could not write here; give its user the "
+        "directory");
+  }
   if (source->dropped != 0) {
     losses.phrases[losses.count++] =
         words_of("dropped %s for lack of room",

@@ -34,7 +34,7 @@ void hitrace__put_title(struct hitrace__output *out, struct hitrace__text name,
 
 /* What a file's recorder could not keep, each to follow the process's name. */
 struct hitrace__losses {
-  struct hitrace__words phrases[3];
+  struct hitrace__words phrases[4];
   size_t count;
 };
 

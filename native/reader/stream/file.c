@@ -156,7 +156,7 @@ bool hitrace__reread_header(const struct file *file,
 
 enum hitrace__source_state hitrace__state_of(
     const struct hitrace__file_header *header, bool locked) {
-  switch (header->state) {
+  switch ((uint32_t)header->state) {
     case HITRACE__FILE_STOPPED:
       return HITRACE__SOURCE_STOPPED;
     case HITRACE__FILE_EXITED:
@@ -174,7 +174,11 @@ enum hitrace__source_state hitrace__state_of(
 
 void hitrace__update_state(struct hitrace__reader *reader, struct file *file) {
   /* The lock first: a process that exits in between is not taken for killed. */
-  const bool locked = hitrace__is_locked(file->fd);
+  bool locked = hitrace__is_locked(file->fd);
+  hitrace__read_at(file->fd, &file->death, sizeof file->death,
+                   HITRACE__DEATH_NOTE_OFFSET);
+  /* A child that has yet to run still holds the lock of its ended parent. */
+  if (file->death.waited != 0) locked = false;
   struct hitrace__file_header header = {0};
   struct hitrace__source *info = &file->info;
   const bool readable = hitrace__reread_header(file, &header);
@@ -189,13 +193,14 @@ void hitrace__update_state(struct hitrace__reader *reader, struct file *file) {
     info->ended_ns =
         hitrace__later(info->ended_ns, hitrace__timeline(file, ended_ns));
   }
-  hitrace__read_at(file->fd, &file->death, sizeof file->death,
-                   HITRACE__DEATH_NOTE_OFFSET);
   /* A note says that it died, whatever it did last. */
   if (info->state == HITRACE__SOURCE_EXITED &&
       header.state == HITRACE__FILE_RECORDING &&
       (file->death.cause != HITRACE__NOTED_NOTHING || file->death.waited > 1)) {
     info->state = HITRACE__SOURCE_KILLED;
   }
+  info->lost_a_child = (header.flags & HITRACE__LOST_A_CHILD) != 0;
+  info->daemonised = info->state == HITRACE__SOURCE_EXITED &&
+                     hitrace__may_have_daemonised(&header);
   if (readable) hitrace__name_process(reader, file->process, &header);
 }

@@ -50,7 +50,7 @@ const assertServed = ({ stderr, served, states }, times, expectedStates = ['exit
     { stderr: '', served: times, states: expectedStates },
   );
 
-it('goes on after its descriptor is closed, and never writes to what reuses the number', async () => {
+it('goes on after its descriptor is closed, and never writes to what reuses it', async () => {
   const result = await run('close serve reuse serve');
   assertServed(result, 2);
   assert.equal(fs.statSync(path.join(result.cwd, 'own')).size, 0);
@@ -58,6 +58,13 @@ it('goes on after its descriptor is closed, and never writes to what reuses the 
 
 it('follows daemon() and forked workers, and takes no parent for killed', async () => {
   assertServed(await run('serve close daemon daemon workers serve'), 3);
+});
+
+it('has `record` say that a daemon has left, and not that it has no markers', async () => {
+  const dir = path.join(top, 'left');
+  const { stderr } = await hitrace(['record', '-o', dir, '--', daemon, 'daemon']);
+  assert.match(stderr, /^hitrace: the program forked and left, as a daemon does; /m);
+  assert.doesNotMatch(stderr, /may have no markers/);
 });
 
 it('still takes a process for killed that went on after a fork', async () => {
@@ -97,11 +104,14 @@ describe('a daemon that drops root', needsRoot(), () => {
   }
 
   it('is told the fix, while it has a stderr, if it forks only afterwards', async () => {
-    const { stderr } = await run('setuid daemon mute serve');
+    const { dir, stderr } = await run('setuid daemon mute serve');
     assert.match(
       stderr,
       /^hitrace: cannot record into \S+ after changing to user 65534;.*chown.*\n$/,
     );
+    const { stdout } = await hitrace(['report', dir]);
+    assert.match(stdout, /forked a child that could not write here; give its user the directory/);
+    assert.doesNotMatch(stdout, /may have no markers/);
   });
 
   it('is recorded in any order once the directory is its own', async () => {

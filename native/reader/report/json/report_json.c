@@ -148,6 +148,7 @@ static void put_files(struct hitrace__output *out,
     hitrace__json_string(out, "mode", source->ring ? "ring" : "full");
     hitrace__json_count(out, "dropped", source->dropped);
     hitrace__json_count(out, "overwritten", source->overwritten);
+    if (source->lost_a_child) hitrace__json_bool(out, "lostAChild", true);
     if (source->state == HITRACE__SOURCE_FAILED) {
       hitrace__json_string(out, "error", strerror(source->error));
     }

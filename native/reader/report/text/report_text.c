@@ -106,6 +106,21 @@ static void draw_losses(struct hitrace__terminal *terminal,
       overview.problem_count != 0 ? "what could not be read" : "nothing");
 }
 
+const char *hitrace__why_no_markers(const struct hitrace__reader *reader) {
+  const size_t count = hitrace__reader_overview(reader).source_count;
+  bool has_daemon = false;
+  for (size_t at = 0; at < count; at++) {
+    const struct hitrace__source *source = hitrace__reader_source(reader, at);
+    if (source->lost_a_child) return "the program's children could not record";
+    has_daemon |= source->daemonised;
+  }
+  return has_daemon ? "the program forked and left, as a daemon does; its "
+                      "child records from its first marker on"
+                    : "the program may have no markers (try "
+                      "hiTraceMeter.trace, or HITRACE_SCOPE in C), or only "
+                      "ones below HITRACE_LEVEL";
+}
+
 /* The chain most worth a look, or 0. */
 static uint64_t first_suspect(const struct hitrace__report *report) {
   const struct hitrace__death *deaths = report->deaths.list.items;
@@ -161,9 +176,9 @@ void hitrace__draw_report(struct hitrace__terminal *terminal,
   if (!report->has_markers && *filter == '\0') {
     hitrace__end_line(terminal);
     hitrace__paragraph(
-        terminal, HITRACE__PLAIN, 0,
-        "No %s were recorded: " HITRACE__NO_MARKERS ".",
-        report->extent.events == 0 ? "events" : "markers or requests");
+        terminal, HITRACE__PLAIN, 0, "No %s were recorded: %s.",
+        report->extent.events == 0 ? "events" : "markers or requests",
+        hitrace__why_no_markers(report->reader));
   }
   if (report->extent.events == 0) return;
   hitrace__heading(terminal, "Next", "");

@@ -6,10 +6,8 @@
 #include "reader/report/layout/terminal.h"
 #include "reader/report/report.h"
 
-/* Why a recording can be empty. */
-#define HITRACE__NO_MARKERS                                                    \
-  "the program may have no markers (try hiTraceMeter.trace, or HITRACE_SCOPE " \
-  "in C), or only ones below HITRACE_LEVEL"
+/* Why a recording has no markers, as far as it shows. */
+const char *hitrace__why_no_markers(const struct hitrace__reader *reader);
 
 /* `filter` is the options that chose a part, or "". */
 void hitrace__draw_report(struct hitrace__terminal *terminal,

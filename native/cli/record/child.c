@@ -1,4 +1,4 @@
-#include "cli/child.h"
+#include "cli/record/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/witness.h"
+#include "cli/record/witness.h"
 
 /* Long enough for a sender that signals each process in turn to finish. */
 enum { GRACE_NS = 25 * 1000 * 1000, SIGNAL_STATUS_BASE = 128 };

@@ -1,4 +1,4 @@
-#include "cli/commands/record_environment.h"
+#include "cli/record/environment.h"
 
 #include <errno.h>
 #include <limits.h>

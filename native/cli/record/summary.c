@@ -1,4 +1,4 @@
-#include "cli/commands/record_summary.h"
+#include "cli/record/summary.h"
 
 #include <unistd.h>
 
@@ -21,9 +21,7 @@ static void say_size(struct hitrace__terminal *terminal,
                  hitrace__counted(hitrace__count_processes(report->reader),
                                   "process", "processes")
                      .text);
-    hitrace__say(HITRACE__NO_MARKERS);
-    hitrace__say("if it left a daemon running, that goes on recording into %s",
-                 dir);
+    hitrace__say("%s", hitrace__why_no_markers(report->reader));
   } else if (overview.problem_count == 0) {
     hitrace__say("nothing was recorded: no process loaded hitrace");
     hitrace__say(
