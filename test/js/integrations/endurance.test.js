@@ -33,7 +33,7 @@ const runs = [
 ];
 
 for (const { mode, sizeKb, total } of runs) {
-  it(`C11: a server that records in ${mode} mode levels off`, async (t) => {
+  it(`a server that records in ${mode} mode levels off`, async (t) => {
     const env = {
       HITRACE_DIR: scratchPath(),
       HITRACE_MODE: mode,
