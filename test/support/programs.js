@@ -74,7 +74,12 @@ async function succeeds(exited) {
   return result;
 }
 
-const eventsIn = (dir) => [...require('../..').readRecording(dir)];
+const allEventsIn = (dir) => [...require('../..').readRecording(dir)];
+
+const VITALS = /^(GC: |event loop delay \(|heap used \(|resident memory \()/;
+
+/** Leaves out the collector's pauses and the watcher's counters, which can come at any moment. */
+const eventsIn = (dir) => allEventsIn(dir).filter(({ name }) => !VITALS.test(name));
 
 /** Runs a program that must succeed under HITRACE_DIR. Adds `dir` and `events` to its result. */
 async function recorded(command, args, { env, ...options } = {}) {
@@ -91,6 +96,7 @@ function recordedScript(source, { nodeArgs = [], args = [], ...options } = {}) {
 }
 
 module.exports = {
+  allEventsIn,
   cli,
   eventsIn,
   exec,

@@ -40,7 +40,9 @@ test('the chain walk-through logs four lines under one chain', async () => {
 test('the meter walk-through writes its markers', async () => {
   const dir = scratchPath();
   const command = [process.execPath, ...OHOS, example('meter.mjs')];
-  await succeeds(hitrace(['record', '-o', dir, '--', ...command]));
+  // The end of a collector's pause would look like the walk-through's own.
+  const env = { HITRACE_STALL_MS: '0' };
+  await succeeds(hitrace(['record', '-o', dir, '--', ...command], { env }));
   const { stdout } = await succeeds(hitrace(['export', dir, '--format', 'text']));
   const markers = [...stdout.matchAll(/tracing_mark_write: (\w)\|\d+(\|H:my.*|\|M62)$/gm)];
   assert.deepEqual(
