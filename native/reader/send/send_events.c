@@ -2,6 +2,7 @@
 
 #include "common/format.h"
 #include "reader/model/watch.h"
+#include "reader/stream/losses.h"
 
 enum {
   /* OpenTelemetry's default. Further notes travel in spans of their own. */
@@ -215,10 +216,9 @@ static bool hangs(const struct hitrace__sender *sender,
   const struct hitrace__source *source = begin->source;
   return open->due && !open->was_hanging &&
          source->state == HITRACE__SOURCE_LIVE &&
-         /* Or its end may be among the events that we missed. */
-         begin->time_ns > source->process->lost_until_ns &&
          hitrace__elapsed(begin->time_ns, source->ended_ns) >
-             (uint64_t)sender->hung_ns;
+             (uint64_t)sender->hung_ns &&
+         hitrace__is_surely_open(open->slice);
 }
 
 static void send_as_unfinished(struct hitrace__sender *sender,

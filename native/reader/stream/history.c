@@ -122,7 +122,6 @@ void hitrace__add_history(struct hitrace__reader *reader, struct file *file,
   if (losses->overwritten == 0) return;
   losses->is_bridged = is_bridged;
   if (!is_bridged) hitrace__lose_until(file, file->overwritten_ns);
-  hitrace__miss_until(file, file->overwritten_ns);
   /* We can have a begin from before a chunk went, and not that chunk. */
   if (file->older_copy != NULL ||
       losses->overwritten != file->overwritten_at_scan) {

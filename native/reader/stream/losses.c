@@ -1,3 +1,5 @@
+#include "reader/stream/losses.h"
+
 #include "common/lost_ends.h"
 #include "reader/stream/state.h"
 
@@ -15,10 +17,7 @@ void hitrace__update_losses(struct file *file) {
   file->info.overwritten =
       hitrace__less(losses->overwritten, losses->recovered);
   file->overwritten_ns = hitrace__timeline(file, header.overwritten_ns);
-  if (header.dropped == 0) return;
-  if (losses->keeps_ends) {
-    hitrace__miss_until(file, losses->lost_ns);
-  } else {
+  if (header.dropped != 0 && !losses->keeps_ends) {
     hitrace__lose_until(file, INT64_MAX);
   }
 }
@@ -61,9 +60,9 @@ static bool may_have_dropped(const struct file *file, const struct slice *slice,
          hitrace__has_end_bit(file->losses.lost_ends, bit);
 }
 
-bool hitrace__may_have_lost_end(const struct process *process,
+bool hitrace__may_have_lost_end(const struct file *file,
                                 const struct slice *slice) {
-  const struct file *file = process->last_file;
+  const struct process *process = file->process;
   const struct hitrace__event *begin = &slice->info.begin;
   if (slice->info.async) {
     return begin->time_ns <= process->ends_lost_until_ns ||
@@ -81,4 +80,11 @@ bool hitrace__may_have_lost_end(const struct process *process,
           hitrace__was_outrun(file, file->losses.overwritten)) ||
          (writer->chunk.ends_early && !hitrace__is_vouched(file, slice, 0)) ||
          may_have_dropped(file, slice, hitrace__end_bit(false, writer->number));
+}
+
+bool hitrace__is_surely_open(const struct hitrace__slice *slice) {
+  const char *source = (const char *)slice->begin.source;
+  return !hitrace__may_have_lost_end(
+      (const struct file *)(source - offsetof(struct file, info)),
+      (const struct slice *)slice);
 }

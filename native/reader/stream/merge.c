@@ -139,7 +139,7 @@ static void advance_top(struct hitrace__reader *reader) {
 
 static enum hitrace__outcome outcome_at_close(const struct process *process,
                                               const struct slice *slice) {
-  if (hitrace__may_have_lost_end(process, slice))
+  if (hitrace__may_have_lost_end(process->last_file, slice))
     return HITRACE__OUTCOME_END_LOST;
   return process->last_file->info.state == HITRACE__SOURCE_LIVE
              ? HITRACE__OUTCOME_RUNNING

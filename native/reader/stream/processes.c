@@ -67,7 +67,6 @@ struct process *hitrace__find_process(struct hitrace__reader *reader,
       .service = keep(reader, header->service, sizeof header->service),
       .resource_attributes = keep(reader, header->resource_attributes,
                                   sizeof header->resource_attributes),
-      .lost_until_ns = INT64_MIN,
   };
   process->ends_lost_until_ns = INT64_MIN;
   hitrace__name_process(reader, process, header);

@@ -234,17 +234,10 @@ static inline uint64_t hitrace__less(uint64_t count, uint64_t taken) {
   return count > taken ? count - taken : 0;
 }
 
-/* Events up to then can be missing. */
-static inline void hitrace__miss_until(struct file *file, int64_t time_ns) {
-  int64_t *until_ns = &file->process->info.lost_until_ns;
-  *until_ns = hitrace__later(*until_ns, time_ns);
-}
-
-/* And any slice's end can be among them. */
+/* Events up to then can be missing, and any slice's end among them. */
 static inline void hitrace__lose_until(struct file *file, int64_t time_ns) {
   int64_t *until_ns = &file->process->ends_lost_until_ns;
   *until_ns = hitrace__later(*until_ns, time_ns);
-  hitrace__miss_until(file, time_ns);
 }
 
 /* problems.c */
@@ -302,8 +295,9 @@ bool hitrace__was_outrun(const struct file *file, uint64_t overwritten);
 /* Whether the copy of that age, or a newer one, kept the slice's begin. */
 bool hitrace__is_vouched(const struct file *file, const struct slice *slice,
                          uint32_t age);
-/* For a slice that is open when its process has no more events. */
-bool hitrace__may_have_lost_end(const struct process *process,
+/* For a slice that is open when its process's latest file has no more events.
+ */
+bool hitrace__may_have_lost_end(const struct file *file,
                                 const struct slice *slice);
 
 /* scan.c */

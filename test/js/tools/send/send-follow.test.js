@@ -7,7 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { assertResolves, startBackend, until } = require('../../../support/backend');
-const { eventsIn, scratchPath, succeeds } = require('../../../support/programs');
+const { scratchPath, succeeds } = require('../../../support/programs');
 const { names, record, send, startApp, startFollower } = require('../../../support/sending');
 
 const RING = { HITRACE_MODE: 'ring', HITRACE_SIZE_KB: '64' };
@@ -127,22 +127,23 @@ describe('hitrace send --follow', { concurrency: 3 }, () => {
     );
   });
 
-  test('a log line outlives the overwritten begin of its slice', async (t) => {
+  test('a log line waits for its slice, across a restart and a turn of the ring', async (t) => {
     const [dir, backend] = [scratchPath(), await startBackend(t)];
     const app = startApp(t, dir, RING);
     const noise = (count) => `each(${count}, (i) => meter.traceByValue('noise', i));`;
-    await app.run(`chain.run('long', () => new Promise(() => {
-      ${noise(2000)}
+    await app.run(`chain.run('long', () => new Promise((resolve) => {
+      global.release = resolve;
+      ${noise(20000)}
       hitrace.hilog.info(1, 'app', 'still here');
       chain.run('marker', () => {});
     }));`);
     const follower = startFollower(t, dir, backend);
     await until(() => has(backend, 'marker'));
     await succeeds(follower.kill('SIGTERM'));
-    while (eventsIn(dir).some(({ name }) => name === 'long')) await app.run(noise(300));
+    await app.run('release()');
     startFollower(t, dir, backend);
-    await until(() => has(backend, 'log'));
-    assert.deepEqual(names(backend.spans), ['log', 'marker']);
+    await until(() => has(backend, 'long'));
+    assert.deepEqual(names(backend.spans), ['long', 'marker']);
     assert.deepEqual(names(backend.spans[1].events), ['still here']);
   });
 
