@@ -9,6 +9,12 @@ const path = require('node:path');
 /** Thrown by a side whose peer is not installed. */
 class Missing extends Error {}
 
+/** A built checkout of the earlier release. */
+function earlierCheckout() {
+  if (process.env.TEST_BENCH_BASE) return process.env.TEST_BENCH_BASE;
+  throw new Missing('set TEST_BENCH_BASE to a built checkout of the earlier release');
+}
+
 function median(figures) {
   const sorted = figures.toSorted((a, b) => a - b);
   return (sorted[sorted.length >> 1] + sorted[(sorted.length - 1) >> 1]) / 2;
@@ -42,4 +48,4 @@ function assertRecorded(dir, expected, matches = () => true) {
 
 const sizeOfRecording = (dir) => fs.statSync(path.join(dir, fs.readdirSync(dir)[0])).size;
 
-module.exports = { Missing, assertRecorded, median, sizeOfRecording, timeEach };
+module.exports = { Missing, assertRecorded, earlierCheckout, median, sizeOfRecording, timeEach };

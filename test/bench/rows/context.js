@@ -4,16 +4,11 @@
 
 const assert = require('node:assert/strict');
 const { AsyncLocalStorage } = require('node:async_hooks');
-const { Missing, assertRecorded, timeEach } = require('../measure');
+const { assertRecorded, earlierCheckout, timeEach } = require('../measure');
 const { startOpenTelemetry } = require('../tracers');
 
 const ratioOf = (a, b, atMost) => ({ of: `${a} / ${b}`, ratio: (m) => m[a] / m[b], atMost });
 const hasFrames = Number.parseInt(process.versions.node) >= 24;
-
-function loadEarlier() {
-  if (!process.env.TEST_BENCH_BASE) throw new Missing('set TEST_BENCH_BASE to a built checkout');
-  return require(process.env.TEST_BENCH_BASE);
-}
 
 const timeInTurn = (count, operation, batch) =>
   timeEach(
@@ -36,7 +31,7 @@ function ourSides(events, time) {
   };
   return {
     hitrace: (job) => measure(require('../../..'), job),
-    'hitrace, earlier': (job) => measure(loadEarlier(), job),
+    'hitrace, earlier': (job) => measure(require(earlierCheckout()), job),
   };
 }
 

@@ -5,9 +5,11 @@
 const assert = require('node:assert/strict');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
-const { assertRecorded } = require('../measure');
+const path = require('node:path');
+const { assertRecorded, earlierCheckout } = require('../measure');
 const { installEmptyHooks, startOpenTelemetry } = require('../tracers');
 
+const CHECKOUT = path.join(__dirname, '../../..');
 const REQUESTS = 40_000;
 const NAMES = ['parse', 'authorise', 'query', 'render'];
 const SLICES_PER_REQUEST = NAMES.length + 1;
@@ -81,9 +83,9 @@ async function withStorage({ scale }, server) {
   return (await measure(inStorage, scale, server)).micros;
 }
 
-async function withHitrace({ dir, scale }, server, mode = 'full') {
-  require('../../../js/register');
-  const { hiTraceMeter, readRecording, recorder } = require('../../..');
+async function withHitrace({ dir, scale }, server, mode = 'full', checkout = CHECKOUT) {
+  require(path.join(checkout, 'js/register'));
+  const { hiTraceMeter, readRecording, recorder } = require(checkout);
   recorder.start({ dir, mode });
   const handler = createHandler(
     (name, task) => hiTraceMeter.startTrace(name, task),
@@ -147,7 +149,11 @@ module.exports = [
     sides: {
       full: (context) => withHitrace(context, plainServer),
       ring: (context) => withHitrace(context, plainServer, 'ring'),
+      'ring, earlier': (context) => withHitrace(context, plainServer, 'ring', earlierCheckout()),
     },
-    targets: [{ of: 'ring / full', ratio: (m) => m.ring / m.full, atMost: 1.05 }],
+    targets: [
+      { of: 'ring / full', ratio: (m) => m.ring / m.full, atMost: 1.05 },
+      { of: 'ring / earlier', ratio: (m) => m.ring / m['ring, earlier'], atMost: 1.05 },
+    ],
   },
 ];
