@@ -3,13 +3,14 @@
 // The server's slice of one request.
 
 const { callUnder, capture } = require('../../context/current');
+const { fail } = require('../../context/outcome');
 const { beginRequest, endRequest } = require('../../context/request');
-const { MUTED = require('../../context/context').NONE } = require('../../context/slices');
-const { SliceKind, annotate, openIn, outermostOf } = require('../../context/slices');
+const { MUTED, SliceKind, annotate, openIn, outermostOf } = require('../../context/slices');
 const { Field } = require('../../support/fields');
 const { gate } = require('../../core/shared');
 const { override } = require('../patch');
 const { closeRequest, nameOfMethod, requestFields } = require('./fields');
+const { isFailure } = require('./settings');
 
 const FIRST_FAILURE = 500;
 const CLIENT_LEFT = 'the client left';
@@ -19,6 +20,8 @@ class Incoming {
   route = undefined;
   /** @type {(() => string | undefined) | undefined} For a route that is certain only at the end. */
   findRoute = undefined;
+  /** @type {unknown} What its handler threw or passed on, if the framework tells. */
+  error = undefined;
   hasClientLeft = false;
   isClosed = false;
 
@@ -113,6 +116,9 @@ class Incoming {
     this.isClosed = true;
     endRequest(this.context);
     if (gate[0] !== 0) this.setRoute(this.findRoute?.());
+    if (this.error !== undefined && status !== undefined && status >= FIRST_FAILURE) {
+      if (isFailure(status, FIRST_FAILURE)) fail(this.slice, this.error);
+    }
     closeRequest(this.slice, status, FIRST_FAILURE, cause, reason);
   }
 }
