@@ -16,18 +16,31 @@ const { warnOfArgument, warnOnce } = require('../support/warn');
 /** The values of OTEL_PROPAGATORS that OpenTelemetry specifies. */
 const PROPAGATORS = 'tracecontext baggage b3 b3multi jaeger xray ottrace none'.split(' ');
 
-function readPropagation() {
-  if (setting('OTEL_SDK_DISABLED')?.toLowerCase() === 'true') return false;
-  const variable = 'OTEL_PROPAGATORS';
-  const names = listSetting(variable).map((name) => name.toLowerCase());
-  if (names.length === 0 || names.includes('tracecontext')) return !names.includes('none');
-  if (names.some((name) => PROPAGATORS.includes(name))) return false;
-  warnOnce(variable, `ignoring ${variable}=${names}: expected tracecontext or none among them`);
-  return true;
+/** OpenTelemetry takes only `true` for true, so a `1` must not turn off us alone. */
+function isSdkDisabled() {
+  const variable = 'OTEL_SDK_DISABLED';
+  const value = setting(variable)?.trim().toLowerCase() ?? 'false';
+  if (value !== 'true' && value !== 'false') {
+    warnOnce(variable, `ignoring ${variable}=${value}: expected true|false`);
+  }
+  return value === 'true';
 }
 
+function readPropagators() {
+  const variable = 'OTEL_PROPAGATORS';
+  const names = listSetting(variable).map((name) => name.toLowerCase());
+  if (isSdkDisabled() || names.includes('none')) return [];
+  if (names.some((name) => PROPAGATORS.includes(name))) return names;
+  if (names.length > 0) {
+    warnOnce(variable, `ignoring ${variable}=${names}: expected tracecontext or none among them`);
+  }
+  return ['tracecontext', 'baggage'];
+}
+
+const propagators = readPropagators();
 /** Whether W3C headers are read and written at all. */
-const usesHeaders = readPropagation();
+const usesHeaders = propagators.includes('tracecontext');
+const usesBaggage = propagators.includes('baggage');
 
 /**
  * @param {unknown} tracestate
@@ -128,4 +141,4 @@ function extract(carrier) {
   return toId(NONE);
 }
 
-module.exports = { checkTracestate, extract, inject, joinSender, usesHeaders };
+module.exports = { checkTracestate, extract, inject, joinSender, usesBaggage, usesHeaders };

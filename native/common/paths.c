@@ -6,7 +6,12 @@
 
 #include "common/values.h"
 
-enum { UNSET_VARIABLE = -ENOKEY, STRAY_QUOTE = -EILSEQ, OTHERS_HOME = -EUSERS };
+enum {
+  UNSET_VARIABLE = -ENOKEY,
+  STRAY_QUOTE = -EILSEQ,
+  OTHERS_HOME = -EUSERS,
+  LINE_BREAK = -EBADMSG,
+};
 
 struct path {
   char text[PATH_MAX];
@@ -83,6 +88,7 @@ static int parse(const char *typed, struct path *path) {
   int error = append(path, typed, exact);
   if (error == 0) error = append(&rest, meant.data, meant.size);
   if (error != 0) return error;
+  if (strpbrk(rest.text, "\r\n") != NULL) return LINE_BREAK;
   if (exact != 0) return append_expanded(path, rest.text);
 
   if (rest.size == 0) return -ENODATA;
@@ -112,6 +118,8 @@ const char *hitrace__path_error(int error) {
       return "its quotes do not go around the whole path";
     case OTHERS_HOME:
       return "only ~/ is expanded, so write the whole path";
+    case LINE_BREAK:
+      return "it has a line break inside, so check the file's line endings";
     default:
       return strerror(-error);
   }

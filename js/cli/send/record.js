@@ -2,6 +2,7 @@
 
 // `hitrace record` with --otlp or --zipkin: C runs the program, and we send beside it.
 
+const { setting } = require('../../tools/send/variables');
 const { UsageError } = require('../errors');
 const { say } = require('../messages');
 const { parseSendOptions } = require('./options');
@@ -15,7 +16,7 @@ const { sendBeside } = require('./run');
 function sendingJob(call) {
   try {
     const job = parseSendOptions(call);
-    if (!/^\W*true\W*$/i.test(process.env.OTEL_SDK_DISABLED ?? '')) return job;
+    if (setting('OTEL_SDK_DISABLED')?.value.toLowerCase() !== 'true') return job;
     say('not sending, as OTEL_SDK_DISABLED is true');
   } catch (error) {
     if (!(error instanceof UsageError && error.message.includes('OTEL_'))) throw error;

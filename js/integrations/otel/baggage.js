@@ -3,7 +3,7 @@
 // The W3C `baggage` header.
 
 const { toUSVString } = require('node:util');
-const { listSetting, setting } = require('../../support/settings');
+const { usesBaggage } = require('../../context/carrier');
 const { BAGGAGE, SUPPRESSED, loadApi } = require('./api');
 
 /** The limits of the W3C's specification. */
@@ -11,14 +11,6 @@ const MAX_ENTRIES = 180;
 const MAX_LENGTH = 8192;
 /** What a header's value can hold, and metadata too, apart from a comma. */
 const METADATA = /^[\x20-\x2b\x2d-\x7e]+$/;
-
-function isPropagated() {
-  const names = listSetting('OTEL_PROPAGATORS').map((name) => name.toLowerCase());
-  if (setting('OTEL_SDK_DISABLED')?.toLowerCase() === 'true') return false;
-  return names.length === 0 || (names.includes('baggage') && !names.includes('none'));
-}
-
-const usesBaggage = isPropagated();
 
 /** @param {string} text */
 const encode = (text) => encodeURIComponent(toUSVString(text));

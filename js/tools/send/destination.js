@@ -8,6 +8,7 @@ const { validateHeaderName, validateHeaderValue } = require('node:http');
 const { show } = require('../../support/warn');
 const { SendError } = require('./errors');
 const { parsePairs, percentDecode } = require('./pairs');
+const { pathOf, setting } = require('./variables');
 
 /**
  * @typedef {object} Destination
@@ -21,7 +22,7 @@ const { parsePairs, percentDecode } = require('./pairs');
  * @property {number} batchSpans
  * @property {{ ca?: Buffer, cert?: Buffer, key?: Buffer }} tls
  *
- * @typedef {{ name: string, value: string }} Setting
+ * @typedef {import('./variables').Setting} Setting
  * @typedef {(message: string) => void} Warn
  * @typedef {{ otlp?: string, zipkin?: string, json?: boolean, gzip?: boolean }} Options
  */
@@ -32,20 +33,6 @@ const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'];
 const DEFAULT_TIMEOUT_MS = 10_000;
 const DEFAULT_BATCH_SPANS = 2048;
 const LARGEST_NUMBER = 2 ** 31 - 1;
-
-/**
- * An env file can leave blanks and quotes around a value.
- *
- * @param {string} name
- * @returns {Setting | undefined} An empty variable counts as unset.
- */
-function setting(name) {
-  const value = process.env[name]
-    ?.trim()
-    .replace(/^(["'])(.*)\1$/s, '$2')
-    .trim();
-  return value ? { name, value } : undefined;
-}
 
 /** @param {string} suffix */
 function otlpSetting(suffix) {
@@ -96,11 +83,11 @@ function readPem(found) {
   if (found === undefined) return undefined;
   let pem;
   try {
-    pem = fs.readFileSync(found.value);
+    pem = fs.readFileSync(pathOf(found));
   } catch (error) {
     // The value is left out, in case it is the key itself and not its path.
-    const { code } = /** @type {NodeJS.ErrnoException} */ (error);
-    throw new SendError(`cannot read the file that ${found.name} names (${code})`);
+    const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
+    throw new SendError(`cannot read the file that ${found.name} names (${code ?? message})`);
   }
   if (!pem.includes('-----BEGIN ')) throw new SendError(`${found.name} must name a PEM file`);
   return pem;

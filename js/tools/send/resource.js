@@ -2,6 +2,7 @@
 
 const { version } = require('../../../package.json');
 const { parsePairs } = require('./pairs');
+const { setting } = require('./variables');
 
 /**
  * @typedef {object} TracedProcess
@@ -31,8 +32,8 @@ function describeResource(traced) {
     ['telemetry.sdk.language', traced.isNode ? 'nodejs' : 'cpp'],
     ['telemetry.sdk.name', 'hitrace'],
     ['telemetry.sdk.version', version],
-    ...parsePairs(process.env.OTEL_RESOURCE_ATTRIBUTES),
-    ['service.name', process.env.OTEL_SERVICE_NAME],
+    ...parsePairs(setting('OTEL_RESOURCE_ATTRIBUTES')?.value),
+    ['service.name', setting('OTEL_SERVICE_NAME')?.value],
     ...parsePairs(traced.resourceAttributes),
     ['service.name', traced.service],
   ];

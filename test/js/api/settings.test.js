@@ -52,6 +52,7 @@ it('names the cause when it cannot tell what was meant', async () => {
   for (const [env, cause] of [
     [{ HITRACE_DIR: '$NO_SUCH_VARIABLE/t' }, /HITRACE_DIR=.*not set/],
     [{ HITRACE_DIR: '"t' }, /HITRACE_DIR=.*quotes/],
+    [{ HITRACE_DIR: 't\rHITRACE_MODE=ring\r' }, /HITRACE_DIR=.*line break/],
     [{ HITRACE_DIR: '~ann/t' }, /HITRACE_DIR=.*whole path/],
     [{ '\ufeffHITRACE_DIR': 't' }, /just HITRACE_DIR.*byte order mark/],
     [{ 'export hitrace_dir ': 't' }, /just HITRACE_DIR/],

@@ -58,6 +58,7 @@ it('a wrong value gets one warning that names it, and the default', async () => 
     OTEL_TRACES_SAMPLER: { OTEL_TRACES_SAMPLER: 'jaeger_remote' },
     OTEL_TRACES_SAMPLER_ARG: { OTEL_TRACES_SAMPLER: 'traceidratio', OTEL_TRACES_SAMPLER_ARG: '1%' },
     OTEL_PROPAGATORS: { OTEL_PROPAGATORS: 'w3c' },
+    OTEL_SDK_DISABLED: { OTEL_SDK_DISABLED: '1' },
   })) {
     const { flags, stderr } = await outgoing(env);
     assert.deepEqual([...flags], ['03']);

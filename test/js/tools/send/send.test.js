@@ -237,7 +237,10 @@ describe('hitrace send', { concurrency: 2 }, () => {
 
   test("the traced process's variables come before the sender's", async (t) => {
     const work = `meter.trace('work', () => {});`;
-    const senders = { OTEL_SERVICE_NAME: 'sender', OTEL_RESOURCE_ATTRIBUTES: 'zone=s,team=s' };
+    const senders = {
+      OTEL_SERVICE_NAME: '"sender"\r',
+      OTEL_RESOURCE_ATTRIBUTES: 'zone=s,team=s # ours',
+    };
     const resourceOf = async (env, own) =>
       (await sent(t, await record(work, { env }), [], own)).spans[0].resource;
     const OTEL_RESOURCE_ATTRIBUTES = 'service.name=listed, zone = a%2Cb=c,junk,host.name=h';
@@ -256,7 +259,7 @@ describe('hitrace send', { concurrency: 2 }, () => {
     const dir = await record(`meter.trace('work', () => {});`);
     const { url, requests } = await startBackend(t);
     const env = {
-      OTEL_EXPORTER_OTLP_ENDPOINT: `${url}/base/`,
+      OTEL_EXPORTER_OTLP_ENDPOINT: `“${url}/base/” # the collector`,
       OTEL_EXPORTER_OTLP_HEADERS: 'X-Key=a%20b=, other = c',
       OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
       OTEL_EXPORTER_OTLP_COMPRESSION: 'gzip',
@@ -290,6 +293,7 @@ describe('hitrace send', { concurrency: 2 }, () => {
       [[...to, '--slower-than', '250'], {}, /with its unit/],
       [[...to, '--idle', '1s'], {}, /goes with --follow/],
       [to, { OTEL_EXPORTER_OTLP_CERTIFICATE: scratchPath() }, /CERTIFICATE names \(ENOENT/],
+      [to, { OTEL_EXPORTER_OTLP_CERTIFICATE: '$SECRET/ca.pem' }, /CERTIFICATE names .*not set/],
       [[], { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, /not "grpc"/],
     ];
     for (const [args, env, message] of cases) {
