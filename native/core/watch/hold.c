@@ -59,6 +59,12 @@ const struct hitrace__js_stack *hitrace__hold_stack(
   return best != NULL ? &best->stack : NULL;
 }
 
+const struct hitrace__js_stack *hitrace__hold_last_stack(
+    const struct hitrace__hold *hold) {
+  return hold->is_open && hold->latest != NULL ? &hold->latest->stack
+                                               : hitrace__hold_stack(hold);
+}
+
 bool hitrace__hold_is_elusive(const struct hitrace__hold *hold) {
   enum { FEW = 3, TOO_MANY = 500 };
   const struct hitrace__js_stack *stack = hitrace__hold_stack(hold);
@@ -78,7 +84,8 @@ static bool is_stall(const struct hitrace__hold *hold,
       hitrace__least(hitrace__own_ns(hold->last, end), hold->period_ns);
   const struct hitrace__js_stack *stack = hitrace__hold_stack(hold);
   const bool is_loading =
-      stack != NULL && stack->size != 0 ? stack->is_loading : hold->is_starting;
+      (stack != NULL && stack->is_loading) ||
+      (hold->is_starting && (stack == NULL || !stack->is_of_program));
   return hold->threshold_ns != 0 && own_ns >= hold->threshold_ns &&
          (!is_loading || is_in_request(&hold->context) ||
           own_ns >= LOADING_THRESHOLD_NS);
@@ -182,27 +189,33 @@ static void open_hold(struct hitrace__hold *hold,
   hold->context = glimpse->is_of_callback ? glimpse->context : no_context;
   hold->next_record_ns = 0;
   hold->vote_count = 0;
+  hold->latest = NULL;
   hold->frameless_count = 0;
 }
 
 /* When there are too many culprits, the one with the least time gives way. */
-static void vote(struct hitrace__hold *hold,
-                 const struct hitrace__js_stack *stack, uint64_t ns) {
+static struct hitrace__vote *vote_for(struct hitrace__hold *hold,
+                                      uint64_t culprit) {
   struct hitrace__vote *weakest = &hold->votes[0];
   for (uint32_t at = 0; at < hold->vote_count; at++) {
     struct hitrace__vote *known = &hold->votes[at];
-    if (known->stack.culprit == stack->culprit) {
-      if (ns > known->ns) known->stack = *stack;
-      known->ns += ns;
-      return;
-    }
+    if (known->stack.culprit == culprit) return known;
     if (known->ns < weakest->ns) weakest = known;
   }
   if (hold->vote_count < sizeof hold->votes / sizeof *hold->votes) {
     weakest = &hold->votes[hold->vote_count++];
   }
-  weakest->ns = ns;
-  weakest->stack = *stack;
+  if (hold->latest == weakest) hold->latest = NULL;
+  weakest->ns = 0;
+  return weakest;
+}
+
+static void vote(struct hitrace__hold *hold,
+                 const struct hitrace__js_stack *stack, uint64_t ns) {
+  struct hitrace__vote *chosen = vote_for(hold, stack->culprit);
+  if (ns >= chosen->ns) chosen->stack = *stack;
+  chosen->ns += ns;
+  if (stack->is_of_program && !stack->is_of_caller) hold->latest = chosen;
 }
 
 void hitrace__hold_see(struct hitrace__hold *hold,

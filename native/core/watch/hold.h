@@ -27,7 +27,7 @@ struct hitrace__hold {
   uint64_t threshold_ns;
   /* How far a hold is taken to reach past its first and last glimpse. */
   uint64_t period_ns;
-  /* Until the loop first polls, a hold with no stack is Node starting. */
+  /* Until the loop first polls, a hold in Node alone is its start-up. */
   bool is_starting;
   /* Set at each stall, for the caller to clear. */
   bool has_stalled;
@@ -45,6 +45,8 @@ struct hitrace__hold {
   /* The time that each culprit was seen for. */
   uint32_t vote_count;
   struct hitrace__vote votes[6];
+  /* The one for the program's function that was seen last, or NULL. */
+  const struct hitrace__vote *latest;
 
   /* A stall that is recorded while we still wait for a glimpse. */
   uint64_t unseen_since_ns, next_unseen_ns;
@@ -73,6 +75,10 @@ bool hitrace__hold_is_elusive(const struct hitrace__hold *hold);
 
 /* The stack that was seen for longest in the open hold, or NULL. */
 const struct hitrace__js_stack *hitrace__hold_stack(
+    const struct hitrace__hold *hold);
+
+/* The same, but the one that was seen last if any names its own function. */
+const struct hitrace__js_stack *hitrace__hold_last_stack(
     const struct hitrace__hold *hold);
 
 #endif

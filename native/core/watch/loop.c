@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "core/id/frames.h"
-#include "core/watch/runtime.h"
 #include "core/os/thread_times.h"
+#include "core/watch/runtime.h"
 
 enum {
   US = 1000,
@@ -12,6 +12,8 @@ enum {
    * time, or this much time in all, native code had been keeping it waiting. */
   LATE_CPU_NS = 150 * US,
   LATE_NS = 1000 * US,
+  /* An older reading of the clocks would make a prompt answer seem late. */
+  STALE_NS = LATE_CPU_NS / 3,
   /* A long hold is looked at less often, which keeps its end within 3%. */
   LOOKS_PER_HOLD = 16,
   ELUSIVE_PERIOD_NS = 200 * US,
@@ -134,17 +136,24 @@ static void answer(void *isolate, void *unused) {
   errno = saved_errno;
 }
 
+/* The question is dated after it is put. The watcher can lose its CPU at any
+ * point, and the callbacks that ran meanwhile would pass for one native call.
+ */
 static void ask(struct hitrace__loop *loop, uint64_t turn, bool wants_sample) {
+  if (!loop->is_owed && hitrace__runtime.request_interrupt != NULL) {
+    loop->is_owed = true;
+    hitrace__runtime.request_interrupt(loop->js.isolate, answer, NULL);
+  }
   loop->question.turn = turn;
-  loop->question.mark = loop->time.latest;
   loop->question.wants_sample = wants_sample;
   if (loop->thread->frames != NULL) {
-    loop->question.frame = __atomic_load_n(loop->thread->frame, __ATOMIC_RELAXED);
+    loop->question.frame =
+        __atomic_load_n(loop->thread->frame, __ATOMIC_RELAXED);
   }
-  loop->question.cpu_ns = hitrace__os_cpu_ns(loop->time.cpu_clock);
-  if (loop->is_owed || hitrace__runtime.request_interrupt == NULL) return;
-  loop->is_owed = true;
-  hitrace__runtime.request_interrupt(loop->js.isolate, answer, NULL);
+  const uint64_t now_ns = hitrace__os_boot_ns();
+  if (now_ns > loop->time.latest.ns + STALE_NS) mark_turn(loop, turn, now_ns);
+  loop->question.mark = loop->time.latest;
+  loop->question.cpu_ns = loop->time.cpu_ns;
 }
 
 static void keep_waiting(struct hitrace__loop *loop, struct hitrace__mark now) {
@@ -224,7 +233,7 @@ void hitrace__loop_last_words(void) {
   if (loop == NULL) return;
   const hitrace_context context = hitrace__peek(loop->thread);
   hitrace__lock(&hitrace__watch_lock);
-  const struct hitrace__js_stack *stack = hitrace__hold_stack(&loop->hold);
+  const struct hitrace__js_stack *stack = hitrace__hold_last_stack(&loop->hold);
   if (loop->turn == loop->busy_since_ns && stack != NULL &&
       loop->hold.context.id.chainId == context.id.chainId) {
     hitrace__record_with_stack(

@@ -1,5 +1,5 @@
 /* One watched event loop. A turn is the time from one poll to the next.
- * docs/internals/watching.md explains how the parts work together. */
+ * docs/internals/watcher.md explains how the parts work together. */
 #ifndef HITRACE_CORE_LOOP_H
 #define HITRACE_CORE_LOOP_H
 

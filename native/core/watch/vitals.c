@@ -6,8 +6,8 @@
 #include "core/base/gate.h"
 #include "core/event/event.h"
 #include "core/id/frames.h"
-#include "core/watch/runtime.h"
 #include "core/os/thread_times.h"
+#include "core/watch/runtime.h"
 
 enum { COUNTER_PERIOD_NS = 500 * 1000 * 1000 };
 

@@ -7,11 +7,19 @@ const { before, describe, it } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { chainIdOf } = require('../../../fixtures/watch/caller');
 const { buildAddon } = require('../../../support/addons');
-const { eventsIn, fixture, hitrace, scratchPath, script } = require('../../../support/programs');
+const {
+  eventsIn,
+  fixture,
+  hitrace,
+  scratchPath,
+  script,
+  start,
+} = require('../../../support/programs');
 const {
   functionIn,
   reportOf,
   reportWhen,
+  startRecorded,
   startWatched,
   watched,
 } = require('../../../support/watching');
@@ -112,6 +120,21 @@ it('a callback in which the process was stopped is no stall', async () => {
   assert.ok(JSON.parse(stdout.split('\n')[1]).stop.ms >= 200);
   assert.deepEqual(
     report.stalls.list.filter(({ durationNs }) => durationNs >= 200e6),
+    [],
+  );
+});
+
+it('a brief callback that a busy machine draws out is no stall', async () => {
+  const [, cpu] = /^Cpus_allowed_list:\s*(\d+)/m.exec(fs.readFileSync('/proc/self/status', 'utf8'));
+  const args = ['-c', cpu, process.execPath, '-r', 'hitrace/register', holds, 'nap', 'starved'];
+  const rival = start('taskset', ['-c', cpu, 'sh', '-c', 'while :; do :; done']).child;
+  const { report, stdout } = await startRecorded('taskset', args)
+    .reported()
+    .finally(() => rival.kill());
+  const { starved } = JSON.parse(stdout);
+  assert.ok(starved.ms > 20, `${starved.ms}`);
+  assert.deepEqual(
+    report.stalls.list.filter(({ chainId }) => chainId === starved.chainId),
     [],
   );
 });
