@@ -6,12 +6,20 @@ const { findSourceMap } = require('node:module');
 const { addon } = require('../../core/binding');
 
 /**
+ * Early releases of Node 20 parse the whole map again for each look-up.
+ *
+ * @type {Map<string, import('node:module').SourceMap | undefined>}
+ */
+const maps = new Map();
+
+/**
  * @param {string} script
  * @param {number} line Counts from 1, as does the column.
  * @param {number} column
  */
 function mapPlace(script, line, column) {
-  const entry = findSourceMap(script)?.findEntry(line - 1, column - 1);
+  if (!maps.has(script)) maps.set(script, findSourceMap(script));
+  const entry = maps.get(script)?.findEntry(line - 1, column - 1);
   // The nearest entry can be of an earlier line, which says nothing about this one.
   if (entry === undefined || !('originalSource' in entry) || entry.generatedLine !== line - 1) {
     return;
@@ -29,6 +37,7 @@ function mapPlaces() {
       // A broken map leaves the place as it is.
     }
   }
+  maps.clear();
 }
 
 module.exports = { mapPlaces };

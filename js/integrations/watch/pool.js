@@ -4,6 +4,8 @@
 
 const { syncBuiltinESMExports } = require('node:module');
 const { addon } = require('../../core/binding');
+const { callUnder, capture } = require('../../context/current');
+const { SliceKind, close, openUnder } = require('../../context/slices');
 const { enterCore, leaveCore } = require('../../core/calls');
 const { gate } = require('../../core/shared');
 const { whenLoaded } = require('../builtins');
@@ -13,15 +15,15 @@ const { precede } = require('./unseen-call');
 const LONG = 0;
 const SHORT = 1;
 const STEPS = 2;
+/** As LONG, for work that is slow by design and so is worth a slice of its own. */
+const SLOW = 3;
 
 // Left out are the functions that only call others of these, as fs.writeFile does.
 const FILE_CALLS =
   'access chmod chown copyFile link lstat mkdir mkdtemp open opendir readdir readlink rename ' +
   'rmdir stat statfs symlink unlink utimes';
 const DESCRIPTOR_CALLS = 'close fdatasync fstat fsync ftruncate read readv write writev';
-const CRYPTO_CALLS =
-  'argon2 checkPrime generateKey generateKeyPair generatePrime hkdf pbkdf2 scrypt sign verify';
-const SUBTLE_CALLS = 'decrypt deriveBits deriveKey digest encrypt generateKey sign verify';
+const SLOW_CRYPTO_CALLS = 'argon2 checkPrime generateKeyPair generatePrime pbkdf2 scrypt';
 
 /**
  * @param {string} name
@@ -29,6 +31,7 @@ const SUBTLE_CALLS = 'decrypt deriveBits deriveKey digest encrypt generateKey si
  * @returns {(() => void) | undefined} What to call when the work is over.
  */
 function enter(name, work) {
+  if (work === SLOW) return enterInSlice(name);
   enterCore();
   let job = addon.enterPool(name, work);
   leaveCore();
@@ -36,6 +39,18 @@ function enter(name, work) {
   return () => {
     if (job !== undefined) addon.leavePool(job);
     job = undefined;
+  };
+}
+
+/** @param {string} name */
+function enterInSlice(name) {
+  const caller = capture();
+  if (!caller.isValid) return enter(name, LONG);
+  const slice = openUnder(caller, name, SliceKind.INTERNAL);
+  const leave = callUnder(slice.context, enter, undefined, [name, LONG]);
+  return () => {
+    leave?.();
+    close(slice, false);
   };
 }
 
@@ -146,13 +161,16 @@ function watchCompression() {
 
 function watchCrypto() {
   const crypto = require('node:crypto');
-  watch(crypto, CRYPTO_CALLS, named('crypto'), withCallback, LONG);
+  watch(crypto, SLOW_CRYPTO_CALLS, named('crypto'), withCallback, SLOW);
+  watch(crypto, 'generateKey hkdf sign verify', named('crypto'), withCallback, LONG);
   watch(crypto, 'randomBytes randomFill', named('crypto'), withCallback, SHORT);
 }
 
 function watchWebCrypto() {
   const subtle = Reflect.get(globalThis, 'SubtleCrypto')?.prototype;
-  watch(subtle, SUBTLE_CALLS, named('crypto.subtle'), withPromise, LONG);
+  const nameOf = named('crypto.subtle');
+  watch(subtle, 'deriveBits deriveKey generateKey', nameOf, withPromise, SLOW);
+  watch(subtle, 'decrypt digest encrypt sign verify', nameOf, withPromise, LONG);
 }
 
 function install() {

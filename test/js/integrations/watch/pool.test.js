@@ -4,13 +4,14 @@ const assert = require('node:assert/strict');
 const { before, describe, it } = require('node:test');
 const { buildAddon } = require('../../../support/addons');
 const { eventsIn, fixture, node, script } = require('../../../support/programs');
+const { idOf, jsonOf } = require('../../../support/scenes');
 const { watched } = require('../../../support/watching');
 
 const waitsIn = (dir) =>
   eventsIn(dir).filter(({ attributes }) => attributes?.['hitrace.pool'] === 'libuv');
 
 describe("while hashes take all of libuv's threads", () => {
-  let waits, chains;
+  let waits, chains, dir;
 
   before(async () => {
     const addon = buildAddon(fixture('watch/native.c'), { withCore: false });
@@ -43,7 +44,8 @@ describe("while hashes take all of libuv's threads", () => {
     const result = await watched([program, addon], { env: { UV_THREADPOOL_SIZE: '2' } });
     assert.equal(result.stderr, '');
     chains = JSON.parse(result.stdout);
-    waits = waitsIn(result.dir).filter(({ type }) => type === 'asyncEnd');
+    ({ dir } = result);
+    waits = waitsIn(dir).filter(({ type }) => type === 'asyncEnd');
   });
 
   const waitsOf = (name) => waits.filter(({ chainId }) => String(chainId) === chains[name]);
@@ -57,6 +59,17 @@ describe("while hashes take all of libuv's threads", () => {
       assert.ok(wait.duration > 5e6, `${wait.duration}`);
     });
   }
+
+  it('a hash is a cause by its name, apart from its wait', async () => {
+    const causesOf = async (name) => {
+      const { causes } = await jsonOf('chain', idOf(BigInt(chains[name])), dir);
+      return causes.map(({ kind, name }) => `${kind} ${name}`);
+    };
+    const [first, later] = await Promise.all(['first hashes', 'crypto.scrypt'].map(causesOf));
+    assert.equal(first[0], 'slice crypto.pbkdf2');
+    assert.ok(later.includes('pool libuv, occupied by crypto.pbkdf2'));
+    assert.ok(later.includes('slice crypto.scrypt'));
+  });
 
   it('work that found a thread free, or needed none, has no such wait', () => {
     assert.deepEqual(['before', 'first hashes', 'after'].flatMap(waitsOf), []);
