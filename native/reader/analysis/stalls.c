@@ -141,6 +141,7 @@ void hitrace__stalls_group(struct hitrace__stalls *stalls) {
       group->longest = &list[at];
     }
     group->total_ns += list[at].duration_ns;
+    group->away_ns += list[at].away_ns;
     group->delayed_chains += list[at].delayed_chains;
     group->delayed_ns += list[at].delayed_ns;
   }

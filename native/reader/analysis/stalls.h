@@ -21,7 +21,7 @@ struct hitrace__stall {
 /* The stalls whose culprit has one function and file. */
 struct hitrace__stall_group {
   const struct hitrace__stall *longest;
-  uint64_t count, total_ns, delayed_chains, delayed_ns;
+  uint64_t count, total_ns, away_ns, delayed_chains, delayed_ns;
 };
 
 /* Later ones are only counted, unless they are still going on at the end. */

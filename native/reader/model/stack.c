@@ -201,13 +201,25 @@ const struct hitrace__frame *hitrace__culprit(
   return best;
 }
 
+/* A library's file goes by its package too, as "index.js" would say little. */
+static struct hitrace__text short_name(struct hitrace__text file) {
+  if (hitrace__origin_of(file) == HITRACE__ORIGIN_RUNTIME) return file;
+  const struct hitrace__text folder = hitrace__text_of("node_modules/");
+  struct hitrace__text name = base_name(file);
+  for (const char *found;
+       (found = memmem(file.data, file.size, folder.data, folder.size));) {
+    found += folder.size;
+    name = file = hitrace__text_at(found, file.size - (found - file.data));
+  }
+  return name;
+}
+
 void hitrace__put_frame(struct hitrace__output *out,
                         const struct hitrace__frame *frame) {
   hitrace__put_bytes(out, frame->function.data, frame->function.size);
   const struct hitrace__text file = frame->place->file;
   if (file.size == 0) return;
-  const bool is_nodes = hitrace__origin_of(file) == HITRACE__ORIGIN_RUNTIME;
-  const struct hitrace__text name = is_nodes ? file : base_name(file);
+  const struct hitrace__text name = short_name(file);
   hitrace__put(out, " (");
   hitrace__put_bytes(out, name.data, name.size);
   if (frame->place->line != 0) {

@@ -168,6 +168,19 @@ test('a blocked chain names its culprit, and a stall counts those that it delaye
   assert.deepEqual([delayedChains, delayedNs], [2, 160e6]);
 });
 
+test('on a busy machine the culprit is still shown, and its wait for a CPU too', async () => {
+  const inLibrary = ['hash /app/node_modules/.pnpm/a@1/node_modules/@b/c/index.js:7', ...frames];
+  const dir = record([
+    ...request(0, 120.5, query(0, 120.5)),
+    ...held(20, 120, { frames: inLibrary, away: 70 }),
+  ]);
+  const shown = async (...args) => (await succeeds(hitrace([...args, dir]))).stdout;
+  const [one, all] = await Promise.all([shown('chain', idOf(chain)), shown('report')]);
+  assert.match(one, /for a CPU\n.*blocked by price.*\n +at hash \(@b\/c\/index\.js:7\)/);
+  assert.match(one, /Next\n +hitrace chain 0+b2 /);
+  assert.match(all, /price \(basket\.js:41\) .*\n +70\.0 ms of that was waiting for a CPU/);
+});
+
 test('a worker or child with no slices explains the wait for it', async () => {
   const worker = [stall(10, 95, { chain, frames }), caughtUp(96)];
   const aside = [stall(1, 25, { chain, frames: ['warm /app/cache.js:1'] }), caughtUp(26)];
@@ -225,7 +238,7 @@ function randomEvents({ below, pick }, firstChain, count) {
   return events;
 }
 
-test('causes are positive and add up exactly, in random recordings whole or cut short', async () => {
+test('causes are positive and add up exactly, in random recordings whole or cut off', async () => {
   const random = seededRandom(17);
   const dir = scratchPath();
   for (let at = 0; at < 24; at++) {

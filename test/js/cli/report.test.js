@@ -152,7 +152,7 @@ test('a chain from `begin` has that name, and the wait for its first slice shows
   assert.deepEqual(list.map(({ name }) => name), ['pay flags:0x01', '']);
   const waterfall = await shown(['chain', id, dir]);
   assert.match(waterfall, /^Chain .* 10.0 ms {2}pay flags:0x01\n/);
-  assert.match(waterfall, /9.00 ms +90% +waiting before /);
+  assert.match(waterfall, /9.00 ms +90% +in no slice, before /);
 });
 
 test('a narrow terminal still gets the names', async () => {

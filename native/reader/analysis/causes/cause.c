@@ -121,9 +121,11 @@ void hitrace__put_cause(struct hitrace__output *out,
       {"queued for ", "queued for a pool"},
       {"waiting in ", "outside any slice"},
   };
-  const bool is_gap =
-      cause->kind == HITRACE__CAUSE_WAIT && cause->site == HITRACE__GAP_SITE;
-  hitrace__put(out, is_gap ? "waiting " : words[cause->kind][!cause->name]);
+  const char *start = words[cause->kind][!cause->name];
+  if (cause->kind == HITRACE__CAUSE_WAIT && cause->site != 0) {
+    start = cause->site == HITRACE__GAP_SITE ? "waiting " : "in no slice, ";
+  }
+  hitrace__put(out, start);
   if (cause->stack != NULL) {
     hitrace__put_frame(out, hitrace__culprit(cause->stack));
   } else {

@@ -35,9 +35,12 @@ struct hitrace__cause {
   uint64_t longest_ns;
 };
 
-/* The `site` of a WAIT whose name is no slice, but words such as "for a CPU".
- */
-enum { HITRACE__GAP_SITE = 1 };
+enum {
+  /* The `site` of a WAIT whose name is no slice, but words: "for a CPU". */
+  HITRACE__GAP_SITE = 1,
+  /* The same, where the thread may as well have run code that has no slice. */
+  HITRACE__UNMARKED_SITE,
+};
 
 /* Past this many in one chain, the smallest are lumped together. */
 enum { HITRACE__MAX_CAUSES = 100 };

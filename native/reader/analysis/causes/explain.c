@@ -77,7 +77,9 @@ static struct hitrace__cause plain_cause(const struct explanation *all) {
                                           hitrace__label_text(next),
                                           hitrace__text_of(" began")};
     cause.name = hitrace__label_joining(labels, parts, 3);
-    cause.site = HITRACE__GAP_SITE;
+    const bool may_have_run = stretch->next->role == HITRACE__ROLE_SYNC &&
+                              stretch->next->thread == all->part->thread;
+    cause.site = may_have_run ? HITRACE__UNMARKED_SITE : HITRACE__GAP_SITE;
     hitrace__label_drop(next);
     return cause;
   }

@@ -47,6 +47,19 @@ static void draw_cause(struct hitrace__terminal *terminal, uint64_t ns,
   }
 }
 
+/* The largest cause that names code, if it is a fair share. Collections and
+ * waits for a CPU in its stall can be larger. */
+static const struct hitrace__cause *main_culprit(
+    const struct hitrace__chain *chain) {
+  const uint64_t least_ns = hitrace__summary_ns(chain->summary) / 5;
+  for (size_t at = 0; at < chain->cause_count; at++) {
+    const struct hitrace__cause *cause = &chain->causes[at];
+    if (at != 0 && cause->ns < least_ns) break;
+    if (cause->stack != NULL || cause->by_chain != 0) return cause;
+  }
+  return NULL;
+}
+
 static void draw_causes(struct hitrace__terminal *terminal,
                         const struct hitrace__chain *chain, bool all) {
   if (chain->cause_count == 0) return;
@@ -60,7 +73,8 @@ static void draw_causes(struct hitrace__terminal *terminal,
     draw_cause(terminal, cause->ns, whole_ns,
                at == 0 ? HITRACE__BOLD : HITRACE__PLAIN,
                hitrace__shown_cause(terminal, cause));
-    if (cause->stack != NULL && cause->stack->count > 1 && (all || at == 0)) {
+    if (cause->stack != NULL && cause->stack->count > 1 &&
+        (all || cause == main_culprit(chain))) {
       hitrace__draw_stack(terminal, cause->stack, CAUSE_INDENT + HITRACE__GAP,
                           all ? SIZE_MAX : FRAMES);
     }
@@ -95,12 +109,12 @@ static void suggest_next(struct hitrace__terminal *terminal,
                          const struct hitrace__chain *chain,
                          const char *paths) {
   hitrace__heading(terminal, "Next", "");
-  if (chain->cause_count != 0 && chain->causes[0].by_chain != 0) {
+  const struct hitrace__cause *culprit = main_culprit(chain);
+  if (culprit != NULL && culprit->by_chain != 0) {
     hitrace__suggest(
         terminal,
         hitrace__phrase(terminal, "chain %s %s",
-                        hitrace__chain_digits(chain->causes[0].by_chain).text,
-                        paths));
+                        hitrace__chain_digits(culprit->by_chain).text, paths));
   }
   hitrace__suggest(
       terminal,

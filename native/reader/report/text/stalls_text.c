@@ -27,6 +27,10 @@ static void add_stalls(struct hitrace__table *table,
   if (longest->ongoing) {
     hitrace__row_note(table,
                       "still going on when the recording was last written");
+  } else if (group->away_ns > group->total_ns / 2) {
+    hitrace__row_note(
+        table, hitrace__phrase(terminal, "%s of that was waiting for a CPU",
+                               hitrace__duration(group->away_ns).text));
   }
 }
 
