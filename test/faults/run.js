@@ -9,13 +9,12 @@ const { parseArgs } = require('node:util');
 const { runScript } = require('../../js/install/build');
 const { attempt } = require('../setup/shell');
 
-const OPEN_SLICES = 'test/native/core/ring/open_slices_test.c';
 const cTests = (...names) => names.map((name) => `test/native/core/record/${name}_test.c`);
 
 /** Each part's arguments for test/run.js. */
 const PARTS = {
   core: cTests('kill', 'wrap', 'race', 'starve', 'no_memory'),
-  rings: [OPEN_SLICES, 'test/js/api/rings.test.js'],
+  rings: ['test/native/core/ring/open_slices_test.c'],
   asan: [...cTests('race'), '--sanitize', 'address,undefined'],
   tsan: [...cTests('race'), '--sanitize', 'thread'],
   workers: ['test/js/integrations/workers/worker-race.test.js'],

@@ -71,17 +71,28 @@ void hitrace__ring_free(struct hitrace__ring *ring) {
 }
 
 /* Kept events take more room than they did, so a chunk that is full of begins
- * uses up more spares than it frees. This is by how much. */
+ * uses up more spares than it frees. This is by how much. One that takes over
+ * half a shelf has a debt too: it becomes a spare only after its events have
+ * been kept, so two in a row must fit the spares that are there. */
 static uint64_t debt_of(struct hitrace__chunk_view view,
                         struct hitrace__loose_ends ends, uint32_t chunk_size) {
-  uint64_t size = 0;
+  uint64_t size = sizeof(struct hitrace__chunk_header) +
+                  2 * sizeof(struct hitrace__origin_record);
+  uint64_t size_of_ends = 0;
+  uint64_t largest = 0;
   for (uint32_t at = 0; at < ends.count; at++) {
     const struct hitrace__loose_end *item = &ends.items[at];
-    if (view.bytes[item->offset] == HITRACE__EVENT_ASYNC_END) continue;
-    size += hitrace__kept_size(view, item->offset) +
-            hitrace__kept_size(view, item->link);
+    const uint64_t its = hitrace__kept_size(view, item->offset) +
+                         hitrace__kept_size(view, item->link);
+    /* Most ends only close a kept begin. */
+    const bool is_end = view.bytes[item->offset] == HITRACE__EVENT_ASYNC_END;
+    *(is_end ? &size_of_ends : &size) += its;
+    if (its > largest) largest = its;
   }
-  return size > chunk_size ? size - chunk_size : 0;
+  /* A record that does not fit leaves the rest of a shelf empty. */
+  size += largest * (1 + size / chunk_size);
+  if (size > chunk_size) return size - chunk_size;
+  return size + size_of_ends > chunk_size / 2;
 }
 
 /* Sets spares aside before those chunks come up. */

@@ -1,7 +1,7 @@
 'use strict';
 
-// What it costs a marker that a ring keeps its open slices. TEST_BENCH_BASE names a built checkout
-// of a release that did not.
+// What it costs that a ring keeps its open slices. TEST_BENCH_BASE names a built checkout of a
+// release that did not.
 
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
@@ -71,7 +71,37 @@ const pair =
     hiTraceMeter.finishTrace('load user', number);
   };
 
+/** `what` is "memory" or "disk". */
+const withHung =
+  (what, passing) =>
+  ({ dir, scale }) => {
+    const run = (args, env) => JSON.parse(execFileSync(process.execPath, args, { env }));
+    const program = path.join(root, 'test/fixtures/recorder/hung.js');
+    const env = { ...process.env, HITRACE_DIR: dir, HITRACE_MODE: 'ring' };
+    const [sizes] = run(['--expose-gc', program, `${passing * scale}`], env);
+    const { unfinished } = run([path.join(root, 'js/cli/main.js'), 'report', dir, '--json']);
+    assert.equal(unfinished.count, 10_000);
+    return sizes[what] / 1e6;
+  };
+
+const flatRowOf = (what, title) => ({
+  name: `hung-${what}`,
+  title: `${title}, with 10,000 requests hung in a ring`,
+  unit: 'MB',
+  rounds: 1,
+  sides: { '1 million pass': withHung(what, 1e6), '10 million pass': withHung(what, 1e7) },
+  targets: [
+    {
+      of: '10 million / 1 million',
+      ratio: (m) => m['10 million pass'] / m['1 million pass'],
+      atMost: 1.05,
+    },
+  ],
+});
+
 module.exports = [
   rowOf('ring-js', 'JS start and finish in a ring that turns', inJs(4e6, pair)),
   rowOf('ring-c', 'C start and finish in a ring that turns', inC),
+  flatRowOf('memory', 'Resident memory'),
+  flatRowOf('disk', 'Disk space'),
 ];

@@ -8,7 +8,6 @@ const path = require('node:path');
 const { describe, it } = require('node:test');
 const { readRecording } = require('../../..');
 const { buildProgram } = require('../../support/addons');
-const { report, rounds } = require('../../support/long-run');
 const { needsNamespaces } = require('../../support/namespaces');
 const programs = require('../../support/programs');
 
@@ -96,6 +95,36 @@ it('a dropped event hides only the slice that it belongs to', async () => {
   assert.deepEqual(unfinished.list.map(({ name }) => name).sort(), ['hung', 'spinning']);
 });
 
+it('no open slice is lost, whatever share of each chunk they take', async () => {
+  const { stdout } = await succeeds(
+    node([
+      script(() => {
+        const { hiTraceChain, hiTraceMeter: meter, readRecording, recorder } = require('hitrace');
+        const pass = (count) => {
+          while (count-- > 0) meter.traceByValue('count', count);
+        };
+        hiTraceChain.begin('chain', hiTraceChain.HiTraceFlag.NO_BE_INFO);
+        const cases = [1, 2, 3, 4, 5, 6, 8].map((between) => [1500, 1, between]);
+        for (const [count, length, between] of [...cases, [100, 500, 0], [100, 500, 20]]) {
+          const dir = `${process.argv[2]}-${length}-${between}`;
+          recorder.start({ dir, mode: 'ring', sizeKb: 500 });
+          pass(35_000);
+          for (let task = 0; task < count; task++) {
+            meter.startAsyncTrace(1, 'hung', task, '', 'a'.repeat(length));
+            pass(between);
+          }
+          pass(35_000);
+          recorder.stop();
+          const found = [...readRecording(dir)].filter(({ name }) => name === 'hung').length;
+          if (found !== count) console.log(`${found} of ${count}, with ${between} events between`);
+        }
+      }),
+      scratchPath(),
+    ]),
+  );
+  assert.equal(stdout, '');
+});
+
 it('past its limit, a ring forgets the oldest open slices and keeps the newest', async () => {
   const { events } = await recordedScript(
     () => {
@@ -117,39 +146,13 @@ it('past its limit, a ring forgets the oldest open slices and keeps the newest',
 });
 
 it('memory and disk stay flat with 10,000 requests hung', async () => {
-  const passing = rounds(300_000, 10_000_000);
-  const { dir, stdout } = await recordedScript(
-    () => {
-      const fs = require('node:fs');
-      const { hiTraceChain: chain, hiTraceMeter: meter } = require('hitrace');
-      const dir = process.env.HITRACE_DIR;
-      for (let count = 0; count < 10_000; count++) {
-        chain.run('GET /hung', () => {
-          meter
-            .activeSlice()
-            .setAttributes({ 'url.path': `/hung/${count}`, 'http.route': '/hung/:id' });
-          return new Promise(() => {});
-        });
-      }
-      const sizes = [0, 1].map(() => {
-        for (let count = 0; count < process.argv[2] / 2; count++) chain.run('quick', () => {});
-        global.gc();
-        return [process.memoryUsage.rss(), fs.statSync(`${dir}/${fs.readdirSync(dir)[0]}`).size];
-      });
-      console.log(JSON.stringify(sizes));
-    },
-    { env: ring('6M'), args: [String(passing)], nodeArgs: ['--expose-gc'] },
-  );
-  const [[memory, disk], [laterMemory, laterDisk]] = JSON.parse(stdout);
-  assert.ok(laterMemory < memory + 8 * 2 ** 20, `${memory} and ${laterMemory}`);
-  assert.ok(disk === laterDisk && disk <= 6 * 2 ** 20);
+  const args = ['--expose-gc', fixture('recorder/hung.js'), '150000', '300000'];
+  const dir = scratchPath();
+  const { stdout } = await succeeds(node(args, { env: ring('6M', dir) }));
+  const [early, late] = JSON.parse(stdout);
+  assert.ok(late.memory < early.memory + 8 * 2 ** 20, stdout);
+  assert.ok(late.disk === early.disk && late.disk <= 6 * 2 ** 20, stdout);
   assert.equal((await reportOf(dir)).unfinished.count, 10_000);
-  const mib = (bytes) => (bytes / 2 ** 20).toFixed(1);
-  report(
-    '10,000 hung requests',
-    `after ${passing / 2} and ${passing} others: resident ${mib(memory)} and ${mib(laterMemory)} MiB, ` +
-      `file ${mib(disk)} and ${mib(laterDisk)} MiB`,
-  );
 });
 
 it('two snapshots of one ring give the events of both, once each', async () => {

@@ -238,6 +238,11 @@ static void exit_from_a_bare_clone(void) {
   REQUIRE(check_recording(scratch("trace").text).events == stream.completed);
 }
 
+/* A sanitizer takes terabytes of address space, so no limit is small beside it.
+ */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define CAN_LIMIT_ADDRESS_SPACE
+
 /* Leaves room for small needs, but not for mapping a file of 1 GiB. */
 static void limit_address_space(void) {
   char pages[32] = "";
@@ -259,6 +264,7 @@ static void fork_with_little_address_space(void) {
   }
   require_success(child);
 }
+#endif
 
 /* The warning must come out later, as neither thread waits for it. */
 static void warn_into_a_full_pipe(void) {
@@ -323,7 +329,9 @@ int main(void) {
       FAULT(remove_growing_file, "was removed"),
       FAULT(fork_while_growing, NULL),
       FAULT(exit_from_a_bare_clone, NULL),
+#ifdef CAN_LIMIT_ADDRESS_SPACE
       FAULT(fork_with_little_address_space, "ulimit -v"),
+#endif
       FAULT(empty_control_file, "damaged"),
       FAULT(spoil_control_file, "damaged"),
   };
