@@ -12,8 +12,14 @@ const { override } = require('../patch');
 const { OWN_FOLDER } = require('./own-folder');
 const { precede } = require('./unseen-call');
 
-/** @type {import('../../context/context').Context | undefined} Of the latest unheard rejection. */
-let rejectedUnder;
+/** @typedef {import('../../context/context').Context} Context */
+
+/**
+ * The unhandled rejection that the app's listener is dealing with, or the latest that had none.
+ *
+ * @type {{ reason: unknown, context: Context, isInListener: boolean } | undefined}
+ */
+let rejection;
 
 /** @param {string} stack Its message can quote another stack, so only the last lines count. */
 function framesOf(stack) {
@@ -29,8 +35,13 @@ function framesOf(stack) {
 function throwerOf(error, origin) {
   // Node raises this under the id of whoever started the worker.
   if (error?.code === 'ERR_WORKER_OUT_OF_MEMORY') return NONE;
+  if (rejection?.isInListener) return rejection.context;
   const current = capture();
-  if (origin === 'unhandledRejection') return rejectedUnder ?? current;
+  if (origin === 'unhandledRejection') {
+    // Some come with no event, as that of a module's top-level code does.
+    const isLatest = error === rejection?.reason || error?.code === 'ERR_UNHANDLED_REJECTION';
+    return (isLatest && rejection?.context) || current;
+  }
   // What was unwound may be of an exception that an earlier tick caught.
   return current.isValid && !current.isInherited ? current : (unwoundFrom() ?? current);
 }
@@ -38,19 +49,27 @@ function throwerOf(error, origin) {
 /**
  * @param {unknown} error
  * @param {string} origin
+ * @param {boolean} isHandled
  */
-function noteUncaught(error, origin) {
-  if (gate[0] === 0) return;
+function noteError(error, origin, isHandled) {
   try {
     const thrower = throwerOf(error, origin);
     const { text, stack = '' } = require('../../support/failure').describeFailure(error);
-    const isHandled =
-      process.hasUncaughtExceptionCaptureCallback() ||
-      process.listenerCount('uncaughtException') > 0;
     callUnder(thrower, () => addon.noteUncaught(text, framesOf(stack), !isHandled));
   } catch {
     // A throw from here would change the exit status.
   }
+}
+
+/**
+ * @param {unknown} error
+ * @param {string} origin
+ */
+function noteUncaught(error, origin) {
+  const isHandled =
+    process.hasUncaughtExceptionCaptureCallback() || process.listenerCount('uncaughtException') > 0;
+  if (gate[0] !== 0) noteError(error, origin, isHandled);
+  rejection = undefined;
 }
 
 /** Only this event has the promise, or its context. A listener would count as handling it. */
@@ -60,17 +79,23 @@ function watchRejections() {
     'emit',
     (base) =>
       function emit(...args) {
-        if (args[0] === 'unhandledRejection' && args[2] instanceof Promise) {
-          rejectedUnder = contextOfPromise(args[2]) ?? capture();
+        if (args[0] !== 'unhandledRejection' || !(args[2] instanceof Promise)) {
+          return Reflect.apply(base.emit, this, args);
         }
-        return Reflect.apply(base.emit, this, args);
+        const latest = { reason: args[1], context: contextOfPromise(args[2]) ?? capture() };
+        rejection = { ...latest, isInListener: true };
+        const isHeard = Reflect.apply(base.emit, this, args);
+        rejection = isHeard ? undefined : { ...latest, isInListener: false };
+        return isHeard;
       },
   );
 }
 
 function watchEnds() {
   process.on('exit', (status) => {
-    if (gate[0] !== 0 && Number(status)) addon.noteCaller(OWN_FOLDER, Number(status));
+    if (gate[0] === 0 || !Number(status)) return;
+    if (rejection?.isInListener) noteError(rejection.reason, 'unhandledRejection', true);
+    addon.noteCaller(OWN_FOLDER, Number(status));
   });
   process.abort = precede(process.abort, () => addon.noteCaller(OWN_FOLDER, 0));
 }

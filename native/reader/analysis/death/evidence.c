@@ -120,6 +120,22 @@ static bool take_unfinished(struct hitrace__evidence *evidence,
   return true;
 }
 
+/* We hear of an exit in a listener, inside process.exit() and whatever has
+ * wrapped process.emit(). Without the former, nobody called it. */
+static const struct hitrace__stack *callers_of_exit(
+    struct hitrace__stacks *stacks, const struct hitrace__event *event) {
+  const struct hitrace__text home_of_exit =
+      hitrace__text_of("node:internal/process/per_thread");
+  struct hitrace__js_frame frames[HITRACE__MAX_FRAMES + 1];
+  struct hitrace__frame_walk walk = {.rest = event->fields};
+  size_t count = 0;
+  while (hitrace__next_js_frame(&walk, &frames[0])) {
+    if (hitrace__text_equal(frames[0].script, home_of_exit)) break;
+  }
+  while (hitrace__next_js_frame(&walk, &frames[count])) count++;
+  return hitrace__stack_make(stacks, event->source->process, frames, count);
+}
+
 bool hitrace__evidence_take(struct hitrace__evidence *evidence,
                             struct hitrace__stacks *stacks,
                             const struct hitrace__event *event) {
@@ -136,7 +152,9 @@ bool hitrace__evidence_take(struct hitrace__evidence *evidence,
     take_uncaught(evidence, stacks, event);
   } else if (hitrace__is_watch_event(event, HITRACE__EVENT_EXIT)) {
     evidence->exit = witness_of(event);
-    evidence->exit.stack = hitrace__stack_of(stacks, event);
+    evidence->exit.stack = event->value.bits != 0
+                               ? callers_of_exit(stacks, event)
+                               : hitrace__stack_of(stacks, event);
   }
   return true;
 }

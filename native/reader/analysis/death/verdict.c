@@ -62,20 +62,38 @@ static void blame_thrower(const struct trial *trial) {
   *trial->culprit = is_workers ? *in_worker : *uncaught;
 }
 
-static bool is_in_exception_handler(const struct hitrace__stack *stack) {
-  const struct hitrace__text dispatcher =
-      hitrace__text_of("node:internal/process/execution");
-  return stack != NULL &&
-         hitrace__text_equal(stack->frames[stack->count - 1].place->file,
-                             dispatcher);
+/* Whether Node called it for an uncaught exception or a rejection. */
+static bool is_in_error_listener(const struct hitrace__stack *stack) {
+  if (stack == NULL) return false;
+  for (uint32_t at = 0; at < stack->count; at++) {
+    if (hitrace__text_equal(
+            stack->frames[at].place->file,
+            hitrace__text_of("node:internal/process/promises"))) {
+      return true;
+    }
+  }
+  /* Further in, this one also runs the code of `node -e`. */
+  return hitrace__text_equal(
+      stack->frames[stack->count - 1].place->file,
+      hitrace__text_of("node:internal/process/execution"));
 }
 
 static void blame_exit(const struct trial *trial) {
+  enum { LISTENER_THREW = 7 }; /* Node's status */
   struct hitrace__witness *culprit = trial->culprit;
-  if (!blame_caller(trial)) culprit->stack = native_stack(trial);
   const struct hitrace__witness *uncaught = &trial->evidence->uncaught;
-  if (is_in_exception_handler(culprit->stack) &&
-      is_just_before(uncaught, culprit)) {
+  const bool has_caller = blame_caller(trial);
+  const bool follows_error = is_just_before(uncaught, culprit);
+  if (!has_caller && follows_error && trial->note->number == LISTENER_THREW) {
+    trial->death->reason = HITRACE__DEATH_EXCEPTION;
+    blame_thrower(trial);
+    return;
+  }
+  if (!has_caller) culprit->stack = native_stack(trial);
+  /* A listener that first flushes its logs exits in the thrower's chain. */
+  if (follows_error &&
+      (is_in_error_listener(culprit->stack) ||
+       (culprit->chain != 0 && culprit->chain == uncaught->chain))) {
     const struct hitrace__stack *caller = culprit->stack;
     blame_thrower(trial);
     culprit->stack = caller;

@@ -20,6 +20,10 @@ const DEATHS = {
   throwInWorker: { reason: 'exception', exitCode: 1, error, function: 'buildRows' },
   exit: { reason: 'exit', exitCode: 3, function: 'giveUp' },
   exitFromHandler: { reason: 'exit', exitCode: 4, error, function: 'giveUp' },
+  exitSoonAfterHandler: { reason: 'exit', exitCode: 4, error, function: 'giveUp' },
+  exitOnRejection: { reason: 'exit', exitCode: 4, error, function: 'giveUp' },
+  throwOnRejection: { reason: 'exception', exitCode: 1, error, function: 'buildRows' },
+  throwFromHandler: { reason: 'exception', exitCode: 7, error, function: 'buildRows' },
   abort: { reason: 'signal', signal: 'SIGABRT', function: 'giveUp' },
   fillHeap: { reason: 'oom', function: 'hoard' },
   crashNow: { reason: 'signal', signal: 'SIGSEGV', function: 'decode_image' },
@@ -49,6 +53,7 @@ function describeDeaths(title, options, execPath) {
           { chainId: chainIdOf(0), slice: 'GET', ...expected },
         );
         assert.deepEqual([waiting, others], [12, []]);
+        if (reason === 'exit') assert.equal(stack[0].function, 'giveUp');
 
         if (ending === 'fillHeap') {
           // V8's account of its last collections is never the same twice.
@@ -115,7 +120,13 @@ it('handled errors, WebAssembly traps and process.exit(0) are no death', async (
 });
 
 it('a status that was only set blames nobody', async () => {
-  const { report } = await watched([script('process.exitCode = 2')]);
+  const program = script(() => {
+    // As signal-exit does.
+    const { emit } = process;
+    process.emit = (...args) => emit.apply(process, args);
+    process.exitCode = 2;
+  });
+  const { report } = await watched([program]);
   assert.deepEqual(
     report.deaths.map(({ reason, exitCode, stack }) => [reason, exitCode, stack]),
     [['exit', 2, undefined]],
