@@ -36,11 +36,21 @@ static const char *take_fraction(const char *text, int64_t *ns) {
   return text;
 }
 
-/* "Z", "+01", "+0100" or "+01:00", in seconds east of Greenwich. */
+static const char *take_half_of_day(const char *text, int *hour) {
+  const bool is_late = strncasecmp(text, "PM", 2) == 0;
+  if ((!is_late && strncasecmp(text, "AM", 2) != 0) || *hour > 12) return text;
+  *hour = *hour % 12 + (is_late ? 12 : 0);
+  return text + 2 + strspn(text + 2, " ");
+}
+
+/* "Z", "UTC", "+01", "GMT+0100" or "+01:00", in seconds east of Greenwich. */
 static bool parse_zone(const char *text, long *offset) {
   struct tm zone = {0};
   *offset = 0;
-  if (strcasecmp(text, "Z") == 0 || strcasecmp(text, "UTC") == 0) return true;
+  if (strncasecmp(text, "UTC", 3) == 0 || strncasecmp(text, "GMT", 3) == 0) {
+    text += 3;
+  }
+  if (*text == '\0' || strcasecmp(text, "Z") == 0) return true;
   if (*text != '+' && *text != '-') return false;
   const char *rest = strptime(text + 1, "%H", &zone);
   if (rest != NULL && *rest != '\0') {
@@ -57,11 +67,16 @@ static bool parse_date(const char *text, int64_t *unix_ns) {
   text = strptime(text, "%Y-%m-%d", &parts);
   if (text == NULL || *text == '\0' || strchr("Tt ", *text) == NULL)
     return false;
-  text = strptime(text + 1, "%H:%M", &parts);
+  const char *clock = text + 1;
+  text = strptime(clock, "%H:%M", &parts);
+  if (text == NULL && strncmp(clock, "24:00", 5) == 0) {
+    parts.tm_hour = 24;
+    text = clock + 5;
+  }
   if (text != NULL && *text == ':') text = strptime(text, ":%S", &parts);
   if (text == NULL) return false;
   text = take_fraction(text, &fraction_ns);
-  text += strspn(text, " ");
+  text = take_half_of_day(text + strspn(text, " "), &parts.tm_hour);
   long offset = 0;
   if (*text != '\0' && !parse_zone(text, &offset)) return false;
   const int64_t seconds =

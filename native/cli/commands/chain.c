@@ -44,6 +44,7 @@ static const char *split_words(struct hitrace__call *call,
   size_t used = 1;
   if (words[0][0] == '[' && strchr(words[0], ']') == NULL) {
     while (used < count && strchr(words[used - 1], ']') == NULL) used++;
+    if (strchr(words[used - 1], ']') == NULL) used = 1;
   } else if (!has_id(words[0])) {
     for (used = count; used > 1 && exists(words[used - 1]);) used--;
   }

@@ -126,7 +126,10 @@ test('a time range keeps whole every slice that reaches into it', async () => {
   const dir = sample();
   const letters = async (...range) => (await markers(dir, ...range)).map((m) => m[0]).join('');
   assert.equal(await letters('--from', '2ms', '--to', '4ms'), 'SBEF');
-  assert.equal(await letters('--from', '2030-03-17T18:03:20.005Z'), 'SCBEF');
+  for (const time of ['T18:03:20.005Z', ' 18:03:20.005 GMT', ' 8:03:20.005 PM UTC+0200']) {
+    assert.equal(await letters('--from', `2030-03-17${time}`), 'SCBEF', time);
+  }
+  assert.equal(await letters('--to', '2030-03-17T24:00Z'), await letters());
   assert.equal((await hitrace(['export', dir, '--from', 'noon'])).status, 2);
 });
 
