@@ -6,7 +6,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { it } = require('node:test');
-const { assertRecords, fixtures, root, run } = require('./packaging');
+const { assertRecords, attempt, fixtures, root, run } = require('./packaging');
 
 const TYPED_PROGRAM = `
 import 'hitrace/ohos';
@@ -48,7 +48,12 @@ function itServesUsers(project) {
     for (const file of files) write(file, `${imports.join('\n')}${TYPED_PROGRAM}`);
     const nodeTypes = ['--typeRoots', path.join(root, 'node_modules/@types'), '--types', 'node'];
     const options = ['--strict', '--noEmit', '--module', 'node16', '--lib', 'es2022', ...nodeTypes];
-    node(require.resolve('typescript/bin/tsc'), ...options, ...files);
+    const args = [require.resolve('typescript/bin/tsc'), ...options, ...files];
+    // The optional peer is not installed, and only the entry point that is about it may miss it.
+    assert.match(
+      attempt(process.execPath, args, { cwd: project }).stdout,
+      /^\S+\/otel-sdk\.d\.ts\S+ error TS2307: Cannot find module '@opentelemetry\/api'.*\n$/,
+    );
   });
 
   it('records with npx hitrace record', () => {
