@@ -4,7 +4,7 @@
 
 #include "reader/analysis/followed.h"
 #include "reader/analysis/title.h"
-#include "reader/base/nearest.h"
+#include "reader/base/compare/nearest.h"
 #include "reader/model/watch.h"
 
 struct chain {

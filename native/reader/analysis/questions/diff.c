@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "reader/base/significance.h"
+#include "reader/base/compare/significance.h"
 
 /* The chance that a diff of two runs of one program flags any route. */
 static const double FALSE_ALARM = 0.005;

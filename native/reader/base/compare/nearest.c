@@ -1,4 +1,4 @@
-#include "reader/base/nearest.h"
+#include "reader/base/compare/nearest.h"
 
 enum {
   MAX_OFFERED = 5000,

@@ -1,4 +1,4 @@
-#include "reader/base/significance.h"
+#include "reader/base/compare/significance.h"
 
 static const double NEGLIGIBLE = 1e-30;
 
