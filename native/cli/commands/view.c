@@ -108,8 +108,6 @@ static int view_selection(const struct hitrace__selection *selection) {
   view.job = (struct hitrace__page_job){
       .title = hitrace__text_of(title),
       .filter = hitrace__text_of(selection->label),
-      .chooses_chains =
-          selection->typed_chain != NULL || selection->chosen != NULL,
       .step = step,
       .context = &view,
   };

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "reader/analysis/questions/delays.h"
+
 static void each_label(struct hitrace__listed_chain *chain, bool holds) {
   struct hitrace__label *labels[] = {
       chain->summary.name,         chain->summary.path, chain->summary.error,
@@ -104,12 +106,13 @@ static bool is_the_programs(const struct hitrace__event *event) {
 
 void hitrace__report_take(void *context, const struct hitrace__event *event) {
   struct hitrace__report *report = context;
-  hitrace__extent_take(&report->extent, event);
-  report->has_markers = report->has_markers || is_the_programs(event);
   hitrace__stacks_take(&report->stacks, event);
   hitrace__stalls_take(&report->stalls, event);
   hitrace__deaths_take(&report->deaths, event);
   (void)hitrace__chains_take(report->chains, event);
+  if (hitrace__is_background(report->reader, event)) return;
+  hitrace__extent_take(&report->extent, event);
+  report->has_markers = report->has_markers || is_the_programs(event);
   if (hitrace__closes_slice(event)) {
     const uint64_t self_ns = hitrace__open_slices_close(
         &report->open, event, is_culprit(report, event));
@@ -128,15 +131,7 @@ bool hitrace__report_finish(struct hitrace__report *report) {
   if (!hitrace__chains_finish(report->chains)) return false;
   hitrace__totals_finish(&report->totals);
   hitrace__deaths_finish(&report->deaths, report->reader);
-  hitrace__stalls_finish(&report->stalls);
-  struct hitrace__stall *stall = report->stalls.list.items;
-  for (size_t at = 0; at < report->stalls.list.count; at++, stall++) {
-    const struct hitrace__delay delay = hitrace__chains_delay(
-        report->chains, stall->process, stall->tid, stall->start_ns);
-    stall->delayed_chains = delay.chains;
-    stall->delayed_ns = delay.ns;
-  }
-  hitrace__stalls_group(&report->stalls);
+  hitrace__stalls_with_delays(&report->stalls, report->chains, report->reader);
   return hitrace__routes_finish(report->routes) &&
          hitrace__notable_is_whole(&report->notable) &&
          !(report->open.failed || report->totals.failed ||

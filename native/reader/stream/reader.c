@@ -120,20 +120,41 @@ void hitrace__reader_filter(struct hitrace__reader *reader,
   reader->filter = *filter;
 }
 
-static bool chain_passes(const struct hitrace__filter *filter,
-                         const struct hitrace__event *event) {
+static bool wants_key(const struct hitrace__filter *filter, uint64_t key) {
+  return filter->chains == NULL ||
+         hitrace__map_get(filter->chains, key, 0) != NULL;
+}
+
+bool hitrace__reader_chooses_chains(const struct hitrace__reader *reader) {
+  return reader->filter.by_chain || reader->filter.chains != NULL;
+}
+
+bool hitrace__reader_wants(const struct hitrace__reader *reader,
+                           uint64_t chain) {
+  const struct hitrace__filter *filter = &reader->filter;
+  return (!filter->by_chain || chain == filter->chain) &&
+         wants_key(filter, chain);
+}
+
+static bool is_chosen(const struct hitrace__reader *reader,
+                      const struct hitrace__event *event) {
+  if (!hitrace__reader_chooses_chains(reader)) return true;
   const struct hitrace__read_id *id = hitrace__event_id(event);
+  if (id->valid) return hitrace__reader_wants(reader, id->chain);
+  return !reader->filter.by_chain && event->slice != NULL &&
+         wants_key(&reader->filter, event->slice->trace.low);
+}
+
+static bool is_watched(const struct hitrace__event *event) {
   const unsigned type = event->type + HITRACE__FIRST_EVENT;
-  const bool is_watched =
-      (type >= FIRST_WATCH_EVENT && type <= LAST_WATCH_EVENT) ||
-      (event->slice != NULL && hitrace__is_gc(event->slice));
-  if (filter->all_watch && is_watched) return true;
-  if (filter->by_chain && !(id->valid && id->chain == filter->chain))
-    return false;
-  if (filter->chains == NULL) return true;
-  if (!id->valid && event->slice == NULL) return false;
-  const uint64_t key = id->valid ? id->chain : event->slice->trace.low;
-  return hitrace__map_get(filter->chains, key, 0) != NULL;
+  return (type >= FIRST_WATCH_EVENT && type <= LAST_WATCH_EVENT) ||
+         (event->slice != NULL && hitrace__is_gc(event->slice));
+}
+
+bool hitrace__is_background(const struct hitrace__reader *reader,
+                            const struct hitrace__event *event) {
+  return hitrace__reader_chooses_chains(reader) && is_watched(event) &&
+         !is_chosen(reader, event);
 }
 
 static bool passes(const struct hitrace__reader *reader,
@@ -142,7 +163,8 @@ static bool passes(const struct hitrace__reader *reader,
   if (hitrace__closes_slice(event)) return slice->shown;
   const bool passed = reader->in_range &&
                       event->time_ns <= reader->filter.to_ns &&
-                      chain_passes(&reader->filter, event);
+                      (is_chosen(reader, event) ||
+                       (reader->filter.all_watch && is_watched(event)));
   if (slice != NULL) slice->shown = passed;
   return passed;
 }
@@ -176,7 +198,7 @@ bool hitrace__reader_step(struct hitrace__reader *reader,
   *event = next_candidate(reader);
   if (*event == NULL) return false;
   if (passes(reader, *event)) {
-    reader->overview.events_passed++;
+    reader->overview.events_passed += !hitrace__is_background(reader, *event);
   } else {
     *event = NULL;
   }

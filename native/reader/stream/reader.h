@@ -36,6 +36,16 @@ void hitrace__reader_close(struct hitrace__reader *reader);
 void hitrace__reader_filter(struct hitrace__reader *reader,
                             const struct hitrace__filter *filter);
 
+/* Whether the filter leaves out any chain, and whether it passes this one. */
+bool hitrace__reader_chooses_chains(const struct hitrace__reader *reader);
+bool hitrace__reader_wants(const struct hitrace__reader *reader,
+                           uint64_t chain);
+
+/* Whether an event passed only because of `all_watch`. It can explain the
+ * chosen chains, but is not itself counted or shown. */
+bool hitrace__is_background(const struct hitrace__reader *reader,
+                            const struct hitrace__event *event);
+
 /* Returns the next event, good until the next call, or NULL if there is none
  * (when following: none until the next refresh). */
 const struct hitrace__event *hitrace__reader_next(

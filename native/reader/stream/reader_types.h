@@ -36,8 +36,8 @@ struct hitrace__overview {
   int64_t started_ns; /* when the first file was started */
   /* Add it to a time to get Unix time that never steps. */
   int64_t wall_offset_ns;
-  uint64_t events_read; /* before the filter */
-  uint64_t events_passed;
+  uint64_t events_read;   /* before the filter */
+  uint64_t events_passed; /* not counting the background */
   uint64_t events_total;
   /* Ends whose begin is missing, among the events read. */
   uint64_t orphan_ends;

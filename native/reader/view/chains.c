@@ -173,9 +173,6 @@ void hitrace__page_chains_join(struct hitrace__page_chains *chains,
   struct hitrace__page_sample *sample = samples->list.items;
   for (size_t left = samples->list.count; left > 0; left--, sample++) {
     sample->chain = index_of(chains, sample->chain_id);
-    if (sample->chain < 0 && chains->sheet->job->chooses_chains) {
-      sample->count = 0;
-    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "reader/analysis/questions/delays.h"
 #include "reader/report/wording.h"
 #include "reader/view/findings.h"
 #include "reader/view/page_files.h"
@@ -33,8 +34,8 @@ struct page {
 /* Returns whether it reached the end with nothing amiss. */
 static bool read_all(struct page *page, struct hitrace__reader *reader,
                      struct hitrace__chains_options options,
-                     void (*take)(struct page *,
-                                  const struct hitrace__event *)) {
+                     void (*take)(struct page *, const struct hitrace__event *,
+                                  bool is_shown)) {
   struct models *models = &page->models;
   struct hitrace__sheet *sheet = &page->sheet;
   options.context = page;
@@ -48,9 +49,10 @@ static bool read_all(struct page *page, struct hitrace__reader *reader,
   for (size_t count = 1; !sheet->failed && hitrace__reader_step(reader, &event);
        count++) {
     if (event != NULL) {
-      hitrace__extent_take(&models->extent, event);
+      const bool is_shown = !hitrace__is_background(reader, event);
+      if (is_shown) hitrace__extent_take(&models->extent, event);
       hitrace__stacks_take(&models->stacks, event);
-      take(page, event);
+      take(page, event, is_shown);
     }
     const bool is_due = count % HITRACE__STEP_EVENTS == 0;
     if (is_due && !hitrace__sheet_flush(sheet, reader)) return false;
@@ -70,9 +72,9 @@ static void free_models(struct models *models) {
   hitrace__stacks_init(&models->stacks);
 }
 
-static void survey_event(struct page *page,
-                         const struct hitrace__event *event) {
-  page->sheet.failed |= !hitrace__view_survey(&page->choice, event);
+static void survey_event(struct page *page, const struct hitrace__event *event,
+                         bool is_shown) {
+  page->sheet.failed |= is_shown && !hitrace__view_survey(&page->choice, event);
   hitrace__chains_take(page->models.chains, event);
 }
 
@@ -102,11 +104,12 @@ static bool survey(struct page *page) {
   return !page->sheet.failed;
 }
 
-static void collect_event(struct page *page,
-                          const struct hitrace__event *event) {
+static void collect_event(struct page *page, const struct hitrace__event *event,
+                          bool is_shown) {
   hitrace__stalls_take(&page->stalls, event);
   hitrace__deaths_take(&page->deaths, event);
   struct hitrace__row *node = hitrace__chains_take(page->models.chains, event);
+  if (!is_shown) return;
   struct hitrace__watched watched;
   if (hitrace__view_judge(&page->choice, event)) {
     const int32_t arrival = hitrace__page_rows_add(&page->rows, event);
@@ -137,17 +140,13 @@ static void collect_chain(void *context, const struct hitrace__chain *chain) {
 }
 
 static void collect_stalls(struct page *page) {
-  hitrace__stalls_finish(&page->stalls);
-  struct hitrace__stall *stall = page->stalls.list.items;
+  hitrace__stalls_with_delays(&page->stalls, page->models.chains,
+                              page->sheet.job->reader);
+  const struct hitrace__stall *stall = page->stalls.list.items;
   for (size_t left = page->stalls.list.count; left > 0; left--, stall++) {
-    const struct hitrace__delay delay = hitrace__chains_delay(
-        page->models.chains, stall->process, stall->tid, stall->start_ns);
-    stall->delayed_chains = delay.chains;
-    stall->delayed_ns = delay.ns;
     hitrace__page_rows_add_stall(
         &page->rows, stall, hitrace__page_stack(&page->samples, stall->stack));
   }
-  hitrace__stalls_group(&page->stalls);
 }
 
 static bool collect(struct page *page) {

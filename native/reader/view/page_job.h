@@ -11,9 +11,6 @@ struct hitrace__page_job {
   struct hitrace__text title;
   /* The options that chose a part of the recording, as typed, or empty. */
   struct hitrace__text filter;
-  /* Those chose chains. The samples of others pass only to explain them, and
-   * stay out of the flame graph. */
-  bool chooses_chains;
   /* Two unread readers of the same paths, with the same filter. The first read
    * finds out what fits, and the second writes it. The caller closes both. */
   struct hitrace__reader *survey, *reader;

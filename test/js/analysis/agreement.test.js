@@ -138,3 +138,20 @@ test('report, view, export and send choose the same chains', async (t) => {
     for (const row of [...reported, ...shown]) assert.ok(WANTED.includes(brief(row)), brief(row));
   }
 });
+
+test('the stalls and pauses of chains that are not chosen only explain those that are', async () => {
+  for (const [name, stalls, slices] of [
+    ['GET /feed', 0, ['GET /feed']],
+    ['POST /pay', 1, ['POST /pay']],
+    ['GET /cart', 1, ['GET /cart', 'cache', 'db']],
+  ]) {
+    const [report, page] = [await jsonOf('report', dir, '--name', name), await viewed('--name', name)];
+    assert.deepEqual([report.stalls.count, page.stalls.length], [stalls, stalls], name);
+    assert.deepEqual(report.slices.map((slice) => slice.name).sort(), slices);
+    assert.equal(page.events, report.events);
+  }
+  for (const command of [['report'], ['view', '-o', scratchPath()]]) {
+    const { stderr } = await hitrace([...command, dir, '--name', 'GET /crat']);
+    assert.match(stderr, /no chain is named 'GET \/crat'; the nearest names are 'GET \/cart'/);
+  }
+});
