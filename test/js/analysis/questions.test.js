@@ -64,6 +64,7 @@ test('a filter with no match names the nearest, and a malformed one gets an exam
     [['--name', 'POST *', '--failed'], /no chain that matches the other options failed/],
     [['--where', 'tenant'], /as in --where tenant=acme/],
     [['--where', 'items>=3'], /as in --where tenant=acme/],
+    [['--name', 'a', '--name', 'b'], /give one name or pattern/],
     [['--name', ''], /as in --name 'GET \/cart\/\*'/],
   ];
   for (const [options, wanted] of cases) {

@@ -22,6 +22,9 @@ static struct hitrace__text bare(struct hitrace__text text) {
 
 const char *hitrace__query_name(struct hitrace__query *query,
                                 const char *glob) {
+  if (query->name.size != 0) {
+    return "give one name or pattern, as in --name 'GET /cart/*'";
+  }
   query->name = bare(hitrace__text_of(glob));
   if (query->name.size != 0) return NULL;
   return "expected a chain's name or a pattern, as in --name 'GET /cart/*'";
