@@ -6,7 +6,8 @@
 #include "reader/report/wording.h"
 
 enum {
-  /* A comparison leaves out a cause that is no more than this part of either. */
+  /* A comparison leaves out a cause that is no more than this part of either.
+   */
   LEAST_PART = 100,
   MAX_STALL_GROUPS = 1000,
   NS_PER_MS = 1000000,
@@ -205,6 +206,10 @@ static void put_deaths(struct hitrace__sheet *sheet,
     if (death->slice.id != death->request.id || death->chain == 0) {
       hitrace__json_text(out, "slice", death->slice.name);
     }
+    if (death->reason != HITRACE__DEATH_UNKNOWN || death->stalled_ns != 0) {
+      hitrace__json_int(out, "row",
+                        hitrace__row_of_slice(findings->rows, death->slice.id));
+    }
     if (death->request.id != 0) {
       hitrace__json_count(
           out, "runningNs",
@@ -261,6 +266,9 @@ void hitrace__put_findings(struct hitrace__sheet *sheet,
   hitrace__json_count(out, "events", findings->extent->events);
   hitrace__json_count(out, "processCount",
                       hitrace__count_processes(job->reader));
+  hitrace__json_int(out, "cellsFrom",
+                    hitrace__sheet_time(sheet, findings->cells->from_ns));
+  hitrace__json_count(out, "cellColumns", HITRACE__CELL_COLUMNS);
   hitrace__json_count(out, "cellNs", findings->cells->column_ns);
   hitrace__json_count(out, "cellsPerOctave", HITRACE__LEVELS_PER_OCTAVE);
   put_notices(sheet, findings->omission);

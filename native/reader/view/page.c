@@ -81,6 +81,7 @@ static void survey_event(struct page *page, const struct hitrace__event *event,
 static void survey_chain(void *context, const struct hitrace__chain *chain) {
   struct page *page = context;
   hitrace__view_rate(&page->choice, chain->id, chain->summary);
+  hitrace__cells_survey(&page->cells, chain->summary);
   hitrace__routes_add(page->models.routes, chain);
 }
 
@@ -98,8 +99,7 @@ static bool survey(struct page *page) {
     is_whole &= hitrace__view_favour(&page->choice, route->slowest_chain);
   }
   page->sheet.failed |= !is_whole || !hitrace__view_decide(&page->choice);
-  page->cells.column_ns =
-      hitrace__extent_ns(&page->models.extent) / HITRACE__CELL_COLUMNS + 1;
+  hitrace__cells_size(&page->cells);
   free_models(&page->models);
   return !page->sheet.failed;
 }

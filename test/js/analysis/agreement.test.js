@@ -145,7 +145,10 @@ test('the stalls and pauses of chains that are not chosen only explain those tha
     ['POST /pay', 1, ['POST /pay']],
     ['GET /cart', 1, ['GET /cart', 'cache', 'db']],
   ]) {
-    const [report, page] = [await jsonOf('report', dir, '--name', name), await viewed('--name', name)];
+    const [report, page] = [
+      await jsonOf('report', dir, '--name', name),
+      await viewed('--name', name),
+    ];
     assert.deepEqual([report.stalls.count, page.stalls.length], [stalls, stalls], name);
     assert.deepEqual(report.slices.map((slice) => slice.name).sort(), slices);
     assert.equal(page.events, report.events);

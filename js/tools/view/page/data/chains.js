@@ -85,6 +85,12 @@ class Chains {
     return this.texts.shown(this.name[chain]) || '(no name)';
   }
 
+  /** @param {number} chain A request with no route is called "GET", so this adds its path. */
+  titleOf(chain) {
+    const [name, path] = [this.nameOf(chain), this.texts.shown(this.path[chain])];
+    return name.includes('/') || path === '' ? name : `${name} ${path}`;
+  }
+
   /**
    * @param {number} chain
    * @param {number} mark

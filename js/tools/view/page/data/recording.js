@@ -5,7 +5,7 @@
 const { localTime, printable } = require('../base/wording');
 const { Chains } = require('./chains');
 const { Texts, bytes, integers, keep, range, readSummary } = require('./columns');
-const { Rows } = require('./rows');
+const { Rows, Type } = require('./rows');
 
 /**
  * @typedef {import('./summary').File & { title: string }} Process
@@ -88,8 +88,12 @@ class Recording {
         return isUnnamed ? [`thread ${i + 1}`] : [thread.name, `${thread.name} ${i + 1}`];
       });
     }
-    this.start = Math.min(0, this.rows.start[0] ?? 0);
-    this.end = this.summary.lengthNs;
+    const { cellsFrom, cellColumns, cellNs, lengthNs } = this.summary;
+    this.start = this.rows.start[0] ?? 0;
+    this.end = lengthNs;
+    /** A ring keeps slices that began long before all the requests that it still has. */
+    this.busyFrom =
+      cellsFrom - this.start > Math.max(10e9, cellColumns * cellNs) ? cellsFrom : this.start;
   }
 
   /** @param {number} row */
@@ -108,6 +112,20 @@ class Recording {
     return this.allRows
       .subarray(owners.indexOf(chain), owners.lastIndexOf(chain) + 1)
       .filter((row) => owners[row] === chain);
+  }
+
+  /**
+   * @param {number} chain
+   * @returns {number | undefined} The open slice that its process died in, or else its latest.
+   */
+  leftOpenIn(chain) {
+    const { rows } = this;
+    const open = this.rowsOf(chain).filter(
+      (row) => rows.isUnfinished(row) && rows.type[row] !== Type.STALL,
+    );
+    return (
+      open.find((row) => this.summary.deaths.some((death) => death.row === row)) ?? open.at(-1)
+    );
   }
 
   /** @param {number} time */

@@ -37,6 +37,8 @@ export interface Death {
   error?: string;
   chain?: string;
   slice?: string;
+  /** The slice that its code was in, if that is known. -1 if it is not on this page. */
+  row?: number;
   runningNs?: number;
   /** Not 0 if its event loop had been stalled. */
   stalledNs: number;
@@ -79,6 +81,9 @@ export interface Summary {
   processCount: number;
   /** What is missing, and why. */
   notices: { words: string }[];
+  /** When the first column of the latency plots begins, and how many there are. */
+  cellsFrom: number;
+  cellColumns: number;
   /** The width of a cell of the latency plots, and how many are as high as a doubling. */
   cellNs: number;
   cellsPerOctave: number;

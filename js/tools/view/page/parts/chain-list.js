@@ -6,7 +6,7 @@ const { link } = require('../base/address');
 const { choices } = require('../base/controls');
 const { bar, element } = require('../base/dom');
 const { List } = require('../base/list');
-const { counted, printable } = require('../base/wording');
+const { counted, printable, share } = require('../base/wording');
 const { Mark, Status } = require('../data/chains');
 const { keep } = require('../data/columns');
 const { Outcome } = require('../data/rows');
@@ -44,7 +44,19 @@ function chainLink(chains, id, text) {
   const chain = chains.find(id);
   if (chain < 0) return element('span.muted', `${id}, which is not on this page`);
   if (text) return link('', { chain: id }, text);
-  return link('', { chain: id }, `${chains.nameOf(chain)} `, element('code', id));
+  return link('', { chain: id }, `${chains.titleOf(chain)} `, element('code', id));
+}
+
+/**
+ * @param {Chains} chains
+ * @param {number} chain
+ * @returns {string} Such as "93% select items, 80 times".
+ */
+function largestCause(chains, chain) {
+  const [cause] = chains.causesOf(chain);
+  if (cause === undefined) return '';
+  const repeats = cause.count > 1 ? `, ${counted(cause.count, 'time')}` : '';
+  return `${share(cause.ns, chains.ns[chain])} ${printable(cause.words)}${repeats}`;
 }
 
 /**
@@ -56,7 +68,6 @@ function renderChain(recording, chain, longest) {
   const { chains, texts } = recording;
   const [name, path] = [chains.nameOf(chain), texts.shown(chains.path[chain])];
   const error = texts.shown(chains.error[chain]);
-  const cause = printable(chains.causesOf(chain)[0]?.words ?? '');
   return link(
     '.chain',
     { chain: chains.idOf(chain) },
@@ -71,7 +82,7 @@ function renderChain(recording, chain, longest) {
     element(
       'span.cut',
       ...badgesOf(chains, chain),
-      element(error ? 'span.why' : 'span.why.muted', error || cause),
+      element(error ? 'span.why' : 'span.why.muted', error || largestCause(chains, chain)),
     ),
     element('code.muted', chains.idOf(chain)),
   );
@@ -88,7 +99,8 @@ function chainList({ address, recording }, all, empty) {
   for (let i = 0; i < all.length; i++) isListed[all[i]] = 1;
   const troubled = keep(chains.worstFirst, (chain) => isListed[chain] === 1);
   const lists = new Map([
-    ['failed', keep(troubled, (chain) => chains.status[chain] >= Status.RECOVERED)],
+    ['failed', keep(troubled, (chain) => chains.status[chain] === Status.FAILED)],
+    ['recovered', keep(troubled, (chain) => chains.status[chain] === Status.RECOVERED)],
     ['unfinished', keep(troubled, (chain) => chains.isOpen(chain))],
     ['logged', keep(all, (chain) => chains.has(chain, Mark.LOGGED_ERROR))],
   ]);
@@ -110,6 +122,7 @@ function chainList({ address, recording }, all, empty) {
     [
       ['all', 'All', all.length],
       ['failed', 'Failed', lists.get('failed')?.length],
+      ['recovered', 'Recovered', lists.get('recovered')?.length],
       ['unfinished', 'Unfinished', lists.get('unfinished')?.length],
       ['logged', 'Logged an error', lists.get('logged')?.length],
     ],

@@ -4,8 +4,8 @@
 
 const { element, having, onKey, showTooltip } = require('../base/dom');
 const { Pen } = require('../base/pen');
-const { findTicks } = require('../base/ticks');
 const { counted, roundDuration } = require('../base/wording');
+const { timeTicks } = require('./latency');
 
 /**
  * @typedef {import('./latency').Latency} Latency
@@ -41,10 +41,10 @@ function paintPlot(pen, latency, box) {
       pen.write(colors.muted, label, left - 6 - pen.measure(label), y);
     }
   }
-  for (const { time, label } of findTicks(0, summary.lengthNs, width / 70)) {
-    const x = Math.round(latency.xOf(area, time / summary.cellNs));
+  for (const [place, label] of timeTicks(summary, width / 85)) {
+    const x = Math.round(left + place * width);
     pen.box(colors.grid, x, top, 1, area.height + 4);
-    if (x + pen.measure(label) < side) pen.write(colors.muted, label, x, pen.height - 8);
+    if (x + pen.measure(label) < side - 6) pen.write(colors.muted, label, x, pen.height - 8);
   }
   pen.write(colors.muted, 'distribution', side, pen.height - 8);
   latency.paintCells(pen, area);

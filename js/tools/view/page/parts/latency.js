@@ -3,7 +3,8 @@
 // A route's durations over time, and their distribution, on one logarithmic scale.
 // The command counted every chain into cells: columns of time, by levels of duration.
 
-const { formatDuration } = require('../base/wording');
+const { findClockTicks } = require('../base/ticks');
+const { formatDuration, localTime } = require('../base/wording');
 
 /**
  * @typedef {import('../data/recording').Recording} Recording
@@ -14,6 +15,17 @@ const { formatDuration } = require('../base/wording');
  */
 
 const LEAST_OCTAVES = 3;
+
+/**
+ * @param {Recording['summary']} summary
+ * @param {number} most
+ * @returns {[place: number, label: string][]} Clock times along a plot, which runs from 0 to 1.
+ */
+function timeTicks({ startedMs, cellsFrom, cellColumns, cellNs }, most) {
+  const span = cellColumns * cellNs;
+  const ticks = findClockTicks(startedMs, cellsFrom, cellsFrom + span, most);
+  return ticks.map(({ time, label }) => [(time - cellsFrom) / span, label]);
+}
 
 class Latency {
   /**
@@ -33,7 +45,7 @@ class Latency {
     }));
     this.summary = summary;
     this.route = route;
-    this.columns = Math.floor(summary.lengthNs / summary.cellNs) + 1;
+    this.columns = summary.cellColumns;
     /** @type {number[]} By level. */
     this.totals = [];
     for (const { level, count } of this.cells)
@@ -48,6 +60,9 @@ class Latency {
 
   /** @param {number} level */
   nsOf = (level) => 2 ** (level / this.summary.cellsPerOctave);
+
+  /** @param {number} column */
+  timeOf = (column) => this.summary.cellsFrom + column * this.summary.cellNs;
 
   /** @param {number} ns */
   levelOf = (ns) => Math.log2(Math.max(1, ns)) * this.summary.cellsPerOctave;
@@ -76,7 +91,7 @@ class Latency {
       for (const { column, level, count, failed } of this.cells) {
         if (failed > 0 !== isFailed) continue;
         const weight = isFailed ? failed / count : Math.log(1 + count) / Math.log(1 + most);
-        pen.context.globalAlpha = 0.35 + 0.65 * weight;
+        pen.context.globalAlpha = isFailed ? 0.7 + 0.3 * weight : 0.45 + 0.55 * weight;
         const color = isFailed ? pen.colors.failed : pen.colors.accent;
         pen.box(color, this.xOf(area, column), this.yOf(area, level + 1), width, height);
       }
@@ -98,17 +113,22 @@ class Latency {
    * @returns {(chain: number) => boolean}
    */
   isInside([column, endColumn, level, endLevel], { start, ns }) {
-    const [from, to] = [column || -Infinity, endColumn].map((at) => at * this.summary.cellNs);
+    const [from, to] = [column || -Infinity, endColumn < this.columns ? endColumn : Infinity].map(
+      this.timeOf,
+    );
     const [least, most] = [level > 0 ? this.nsOf(level) : 0, this.nsOf(endLevel)];
     return (i) => start[i] >= from && start[i] < to && ns[i] >= least && ns[i] < most;
   }
 
   /** @param {Box} box */
   describe([column, endColumn, level, endLevel]) {
-    const [from, to] = [column, endColumn].map((at) => formatDuration(at * this.summary.cellNs));
+    const { startedMs, cellNs } = this.summary;
+    const [from, to] = [column, endColumn].map((at) =>
+      localTime(startedMs + this.timeOf(at) / 1e6).clock.slice(0, cellNs < 1e9 ? 12 : 8),
+    );
     const [least, most] = [level, endLevel].map((at) => formatDuration(this.nsOf(at)));
-    return `began ${from} to ${to} in, and took ${least} to ${most}`;
+    return `began from ${from} to ${to}, and took ${least} to ${most}`;
   }
 }
 
-module.exports = { Latency };
+module.exports = { Latency, timeTicks };

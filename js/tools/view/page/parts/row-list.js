@@ -26,7 +26,7 @@ function renderRow(recording, row, isLink) {
     element(`span.cut.${rows.toneOf(row)}`, rows.measureOf(row)),
     element('span.muted.cut', recording.threadOf(row).process.title),
     element('span.cut.name', rows.nameOf(row)),
-    element('span.muted.cut', chain >= 0 && chains.nameOf(chain)),
+    element('span.muted.cut', chain >= 0 && chains.titleOf(chain)),
   ];
   return isLink ? link('.entry', placeOf(recording, row), ...cells) : element('p.entry', ...cells);
 }

@@ -5,9 +5,8 @@
 
 const { bar, element, having } = require('../base/dom');
 const { Pen } = require('../base/pen');
-const { findTicks } = require('../base/ticks');
 const { formatDuration, roundDuration } = require('../base/wording');
-const { Latency } = require('./latency');
+const { Latency, timeTicks } = require('./latency');
 
 /** Each plot over time has a scale of its own, whose ends are written here. */
 const SCALE_PX = 46;
@@ -17,10 +16,11 @@ const MOST_TICKS = 4;
  * @param {string} selector
  * @param {string} title
  * @param {[place: number, label: string][]} ticks
+ * @param {number} last The last place that has room for a label.
  */
-function axis(selector, title, ticks) {
+function axis(selector, title, ticks, last) {
   const marks = ticks
-    .filter(([place]) => place >= 0 && place < 0.85)
+    .filter(([place]) => place >= 0 && place < last)
     .map(([place, label]) => Object.assign(bar('i', place, 0), { textContent: label }));
   return element(selector, title, element('span.axis', ...marks));
 }
@@ -47,15 +47,9 @@ class SmallPlots {
   }
 
   headings() {
-    const length = this.recording.summary.lengthNs || 1;
-    const times = findTicks(0, length, 6);
     return [
-      axis(
-        'div.over-time',
-        'Duration over time',
-        times.map(({ time, label }) => [time / length, label]),
-      ),
-      axis('div.spread', 'Distribution', this.ticks),
+      axis('div.over-time', 'Duration over time', timeTicks(this.recording.summary, 4), 0.9),
+      axis('div.spread', 'Distribution', this.ticks, 0.92),
     ];
   }
 

@@ -6,6 +6,7 @@ const { choices } = require('../base/controls');
 const { bar, element } = require('../base/dom');
 const { List } = require('../base/list');
 const { findTicks } = require('../base/ticks');
+const { formatDuration } = require('../base/wording');
 const { Type } = require('../data/rows');
 const { rowBadges } = require('./details');
 
@@ -15,6 +16,8 @@ const MAX_INDENTS = 12;
 const TICKS = 7;
 /** More would share pixels. */
 const MAX_MARKS = 500;
+/** Of the chain. A stretch of the critical path this long has room for its kind and time. */
+const LEAST_NAMED_SHARE = 0.24;
 
 /**
  * @param {import('../data/recording').Recording} recording
@@ -38,10 +41,17 @@ function renderItem(recording, chain, { node, row, depth }, events) {
   const [start, tone] = [rows.start[row], rows.toneOf(row)];
   const steps = chains.stepsOf(node);
   const longest = steps.sort((a, b) => b.ns - a.ns).slice(0, MAX_MARKS);
+  /** @param {(typeof steps)[number]} step */
+  const placeStep = ({ kind, from, ns }) => {
+    const made = place(`i.step.${kind}`, start + from, ns);
+    const isNamed = kind !== 'slice' && ns >= LEAST_NAMED_SHARE * chains.ns[chain];
+    if (isNamed) made.append(`${kind} ${formatDuration(ns)}`);
+    return made;
+  };
   const marks = rows.isSlice(row)
     ? [
         place(`i.slice-bar.${tone}`, start, rows.amount[row]),
-        ...longest.map(({ kind, from, ns }) => place(`i.step.${kind}`, start + from, ns)),
+        ...longest.map(placeStep),
         ...events
           .filter((event) => rows.parentOf(event) === row)
           .map((event) => place('i.dot.event', rows.start[event], 0)),

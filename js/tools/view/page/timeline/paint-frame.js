@@ -2,7 +2,7 @@
 
 // Draws one frame of the timeline: the ruler, the bands on show, their labels and the arrows.
 
-const { findTicks } = require('../base/ticks');
+const { findClockTicks, findTicks } = require('../base/ticks');
 const { describeScale, paintCounter } = require('./paint-counter');
 const { paintLane } = require('./paint-lane');
 
@@ -129,10 +129,11 @@ function pinLabels(scene, bands, scrollTop) {
 /**
  * @param {Scene} scene
  * @param {{ bands: Band[], arrows: import('./arrows').Arrow[], origin: number,
- *   cursor?: Band }} layout The cursor is the band that the arrow keys are in.
+ *   startedMs: number, cursor?: Band }} layout A chain's ruler counts from `origin`. The cursor is
+ *   the band that the arrow keys are in.
  * @param {number} scrollTop
  */
-function paintFrame(scene, { bands, arrows, origin, cursor }, scrollTop) {
+function paintFrame(scene, { bands, arrows, origin, startedMs, cursor }, scrollTop) {
   const { pen, viewport } = scene;
   const { colors } = pen;
   const shift = RULER_PX - scrollTop;
@@ -141,9 +142,13 @@ function paintFrame(scene, { bands, arrows, origin, cursor }, scrollTop) {
     bandIndexAt(bands, pen.height - shift) + 1,
   );
   const most = viewport.width / TICK_SPACING_PX;
-  const ticks = findTicks(viewport.from - origin, viewport.to - origin, most).map(
-    ({ time, label }) => ({ x: Math.floor(viewport.xOf(origin + time)), label }),
-  );
+  const times = scene.isChain
+    ? findTicks(viewport.from - origin, viewport.to - origin, most)
+    : findClockTicks(startedMs, viewport.from, viewport.to, most);
+  const ticks = times.map(({ time, label }) => ({
+    x: Math.floor(viewport.xOf(origin + time)),
+    label,
+  }));
 
   for (const { x } of ticks) pen.box(colors.grid, x, 0, 1, pen.height);
   pen.box(colors.line, viewport.left - 1, 0, 1, pen.height);

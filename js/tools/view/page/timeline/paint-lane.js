@@ -19,9 +19,14 @@ const { Type } = require('../data/rows');
 
 const MIN_LABEL_PX = 22;
 const MIN_SHAPE_PX = 4;
-/** Slivers that touch are drawn as one, in the colour of the first, up to this width. */
-const RUN_PX = 10;
+const MIN_ROUNDED_PX = 10;
 const MESSAGE_SPACING_PX = 5;
+const DOT_COLORS = /** @type {const} */ ({
+  event: 'accent',
+  muted: 'muted',
+  warning: 'unfinished',
+  failed: 'failed',
+});
 
 /**
  * @param {Scene} scene
@@ -115,16 +120,17 @@ function paintSlices(scene, band, lane, y) {
 
   eachVisible(scene, lane, scene.isChain ? 3 : 1 + Number(isAlert), (row, x, width, next) => {
     if (isCrowd || width < MIN_SHAPE_PX) {
-      if (x > run.end || (x - run.x >= RUN_PX && !isCrowd) || run.color === '') {
+      // Slivers that touch are drawn as one. No one colour is true of them all, so it is grey.
+      const color = isCrowd && !isAlert ? pen.colors.crowd : colorOf(scene, row);
+      if (x > run.end || run.color === '') {
         flush();
-        Object.assign(run, {
-          color: isCrowd && !isAlert ? pen.colors.crowd : colorOf(scene, row),
-          x,
-        });
+        Object.assign(run, { color, x });
+      } else if (color !== run.color && !isAlert) {
+        run.color = pen.colors.crowd;
       }
       run.end = x + width;
     } else if (!isAlert) {
-      const radius = width > RUN_PX ? 3 : 0;
+      const radius = width > MIN_ROUNDED_PX ? 3 : 0;
       pen.box(colorOf(scene, row), x, top, width - 1, height, radius);
       if (rows.lacksEnd(row)) pen.box(pen.stripes, x, top, width - 1, height);
     }
@@ -161,7 +167,7 @@ function paintMessages(scene, band, lane, y) {
   const middle = y + band.height / 2;
   eachVisible(scene, lane, MESSAGE_SPACING_PX, (row, x, _width, next) => {
     const tone = rows.toneOf(row);
-    context.fillStyle = tone === 'event' ? colors.accent : colors[tone];
+    context.fillStyle = colors[DOT_COLORS[tone]];
     context.beginPath();
     if (tone === 'event') {
       context.moveTo(x - 4.5, middle);

@@ -17,7 +17,7 @@ const { Viewport } = require('./viewport');
  * @typedef {import('./tracks').Fold} Fold
  */
 
-const LABELS_PX = 168;
+const LABELS_PX = 184;
 const SLACK_PX = 4;
 /** The pinned names of a process and a thread cover this much. */
 const PINNED_PX = 46;
@@ -54,7 +54,7 @@ class Timeline {
     this.isChain = chain >= 0;
     this.stretch = this.isChain
       ? { start: start[chain], end: start[chain] + ns[chain] }
-      : recording;
+      : { start: recording.busyFrom, end: recording.end };
     this.#list = this.isChain ? recording.rowsOf(chain) : recording.allRows;
     this.#tree = this.isChain ? tracks.arrange(this.#list, true) : tracks.whole;
     this.viewport = new Viewport(recording, () => this.redraw());
@@ -190,13 +190,14 @@ class Timeline {
   #paint() {
     const { pen, viewport, scroller, selected, isChain, arrows, cursor } = this;
     const { hueOf, recording } = this.tracks;
+    const { startedMs } = recording.summary;
     pen.canvas.style.height = `${scroller.clientHeight}px`;
     pen.clear();
     viewport.left = Math.min(LABELS_PX, Math.floor(pen.width / 3));
     viewport.width = Math.max(1, pen.width - viewport.left);
     paintFrame(
       { pen, viewport, selected, hueOf, rows: recording.rows, isChain },
-      { bands: this.#bands, arrows, cursor, origin: isChain ? this.stretch.start : 0 },
+      { bands: this.#bands, arrows, cursor, startedMs, origin: isChain ? this.stretch.start : 0 },
       scroller.scrollTop,
     );
     this.strip.paint();

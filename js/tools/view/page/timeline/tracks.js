@@ -108,7 +108,8 @@ function threadBands(rows, thread, parts, style) {
   if (stalls.length > 0) bands.push({ ...laneBand('slices', rows, stalls), note: 'stalls' });
   // A thread that only took over some work still needs a place for the arrow to end.
   const needsPlace = style.isChain && handOvers.length > 0 && bands.length === 0;
-  if (messages.length > 0 || needsPlace) bands.push(laneBand('messages', rows, messages));
+  if (messages.length > 0 || needsPlace)
+    bands.push({ ...laneBand('messages', rows, messages), note: 'logs and events' });
   if (bands.length === 0) return [];
   Object.assign(bands[0], { label: thread.title, note: String(thread.tid), thread });
   return [...bands, band('rule')];

@@ -18,6 +18,7 @@ const { addressedRoute, routeName } = require('./route');
  * @property {HTMLElement} [box]
  */
 
+const NAMELESS = '(anonymous)';
 const ROW_PX = 21;
 /** Of the width. Narrower frames show when one of their callers is opened. */
 const LEAST_SHARE = 0.002;
@@ -28,7 +29,7 @@ const LEAST_NAMED_SHARE = 0.02;
  * @param {(chain: number) => boolean} isWanted
  * @returns {Frame[]} By stack. The first is the root.
  */
-function addUp({ stacks, samples }, isWanted) {
+function addUp({ stacks, samples, texts }, isWanted) {
   const counts = new Int32Array(stacks.parent.length);
   samples.stack.forEach(
     (stack, i) => isWanted(samples.chain[i]) && (counts[stack] += samples.count[i]),
@@ -40,7 +41,9 @@ function addUp({ stacks, samples }, isWanted) {
   for (let stack = 1; stack < counts.length; stack++) {
     if (counts[stack] === 0) continue;
     const caller = frames[stacks.parent[stack]];
-    const key = `${stacks.name[stack]} ${stacks.file[stack]}`;
+    // Only their lines tell apart the nameless functions of one file, such as its handlers.
+    const line = texts.raw[stacks.name[stack]] === NAMELESS ? stacks.line[stack] : 0;
+    const key = `${stacks.name[stack]} ${stacks.file[stack]} ${line}`;
     frames[stack] = caller.callees.get(key) ?? { stack, count: 0, caller, callees: new Map() };
     frames[stack].count += counts[stack];
     caller.callees.set(key, frames[stack]);
@@ -69,7 +72,7 @@ function scopeOf(app, main) {
   const one = addressedChain(app, main);
   return one < 0
     ? undefined
-    : [`${chains.nameOf(one)} ${chains.idOf(one)}`, (chain) => chain === one];
+    : [`${chains.titleOf(one)} ${chains.idOf(one)}`, (chain) => chain === one];
 }
 
 /**
@@ -91,8 +94,8 @@ function layOut({ stacks, texts }, opened) {
     const width = Math.min(1, frame.count / opened.count);
     frame.box = bar(isOwn ? 'p.frame.own' : 'p.frame', Math.max(0, before) / opened.count, width);
     const name = frame.caller ? texts.shown(stacks.name[frame.stack]) : 'all';
-    const place = name === '(anonymous)' ? ` ${printable(file.replace(/.*\//, ''))}` : '';
-    if (width >= LEAST_NAMED_SHARE) frame.box.append(name + place);
+    const place = `${printable(file.replace(/.*\//, ''))}:${stacks.line[frame.stack]}`;
+    if (width >= LEAST_NAMED_SHARE) frame.box.append(name === NAMELESS && file ? place : name);
     frame.box.style.top = `${depth * ROW_PX}px`;
     (levels[depth] ??= []).push(frame);
     let left = before;

@@ -2,12 +2,15 @@
 
 // The views that are lists: all requests, all logs, and what a search found.
 
-const { link } = require('../base/address');
 const { element } = require('../base/dom');
 const { counted, printable } = require('../base/wording');
 const { chainsNamed } = require('../data/pasted');
 const { chainList } = require('../parts/chain-list');
 const { rowList } = require('../parts/row-list');
+const { flameLink } = require('./route');
+
+/** These take only the room that they need, and leave the rest to their lines. */
+const FEW_CHAINS = 5;
 
 /** @type {import('../app').View} */
 function showRequests(app, main) {
@@ -43,11 +46,12 @@ function showSearch(app, main) {
   const isLine =
     recording.rows.isMessage(found.rows[0]) && chainsNamed(recording.chains, q).length === 0;
   (isLine || found.chains.length === 0 ? rows : chains).list.classList.add('first-stop');
+  chains.pane.classList.toggle('few', found.chains.length <= FEW_CHAINS);
   const totals = [
     counted(found.chains.length, 'request'),
     counted(found.rows.length, 'line or slice', 'lines and slices'),
   ];
-  const flame = found.chains.length > 0 && link('', { view: 'flame', q }, 'Flame graph');
+  const flame = found.chains.length > 0 && flameLink(recording, { q });
   main.append(
     element('div.toolbar', element('h2#found', totals.join(', ')), element('span.actions', flame)),
     ...(found.chains.length > 0 ? [chains.pane] : []),

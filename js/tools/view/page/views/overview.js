@@ -95,7 +95,7 @@ function stalls(app) {
     ),
     grouped(stall.count),
     formatDuration(stall.totalNs),
-    element('b', formatDuration(stall.longestNs)),
+    element('b', stall.isOngoing && '≥ ', formatDuration(stall.longestNs)),
     stall.delayed > 0
       ? `${counted(stall.delayed, 'request')}, ${formatDuration(stall.delayedNs)}`
       : '–',
@@ -121,8 +121,9 @@ function leftOpen(app) {
     ...[...chains.worstFirst].flatMap((chain) => innermost.get(chain) ?? []),
     ...loose.filter((row) => rows.type[row] !== Type.SYNC),
   ]);
-  const cells = some.map((row) => {
-    const chain = rows.chain[row];
+  const cells = some.map((latest) => {
+    const chain = rows.chain[latest];
+    const row = chain < 0 ? latest : (recording.leftOpenIn(chain) ?? latest);
     return [
       link('.name', placeOf(recording, row), rows.nameOf(row)),
       rows.measureOf(row),

@@ -13,7 +13,7 @@ const { chainCauses } = require('../parts/causes');
 const { badgesOf, chainLink, chainList } = require('../parts/chain-list');
 const { Details, whyNoEnd } = require('../parts/details');
 const { waterfall } = require('../parts/waterfall');
-const { routePlace } = require('./route');
+const { flameLink, routePlace } = require('./route');
 
 /**
  * If the address names no one chain, says so in `main`.
@@ -46,12 +46,13 @@ function addressedChain(app, main) {
  */
 function remarksOn(recording, chain, details) {
   const { rows, chains, texts } = recording;
-  const own = recording.rowsOf(chain);
   const failed = chains.failedRow[chain];
   const isFailed = chains.status[chain] === Status.FAILED;
   const error = texts.shown(chains.error[chain]);
-  const open = own.findLast((row) => rows.isUnfinished(row) && rows.type[row] !== Type.STALL);
-  const follows = own.find((row) => rows.type[row] === Type.FOLLOWS && rows.state[row] === 0);
+  const open = recording.leftOpenIn(chain);
+  const follows = recording
+    .rowsOf(chain)
+    .find((row) => rows.type[row] === Type.FOLLOWS && rows.state[row] === 0);
   return [
     chains.status[chain] >= Status.RECOVERED &&
       element(
@@ -67,6 +68,28 @@ function remarksOn(recording, chain, details) {
     follows !== undefined &&
       element('p.remark.plain', 'Began inside ', chainLink(chains, texts.raw[rows.name[follows]])),
   ];
+}
+
+/**
+ * @param {import('../data/chains').Chains} chains
+ * @param {number} chain
+ * @param {number} node Of its tree.
+ * @returns {import('../parts/details').Fact[]} Its time on the critical path, by kind of cause.
+ */
+function pathFacts(chains, chain, node) {
+  /** @type {Map<string, number>} */
+  const totals = new Map();
+  for (const { kind, ns } of chains.stepsOf(node)) totals.set(kind, (totals.get(kind) ?? 0) + ns);
+  const lines = [...totals]
+    .sort(([, a], [, b]) => b - a)
+    .map(([kind, ns]) =>
+      element(
+        'p',
+        element(`span.kind.${kind}`, kind),
+        `${formatDuration(ns)}, ${share(ns, chains.ns[chain])}`,
+      ),
+    );
+  return lines.length > 0 ? [['Critical path', ...lines]] : [];
 }
 
 /** @type {import('../app').View} */
@@ -87,12 +110,7 @@ function showRequest(app, main) {
     app,
     chain,
     rows.chain[addressed] === chain ? addressed : usual,
-    (row, node) => {
-      const ns =
-        node === undefined ? 0 : chains.stepsOf(node).reduce((sum, step) => sum + step.ns, 0);
-      const own = `${formatDuration(ns)} of its own, ${share(ns, chains.ns[chain])} of the request`;
-      details.show(row, ns > 0 ? [['Critical path', own]] : []);
-    },
+    (row, node) => details.show(row, node === undefined ? [] : pathFacts(chains, chain, node)),
   );
   main.append(
     element(
@@ -109,7 +127,7 @@ function showRequest(app, main) {
       element(
         'span.actions',
         route && link('', routePlace(route), `Route: median ${formatDuration(route.p50Ns)}`),
-        link('', { view: 'flame', chain: id }, 'Flame graph'),
+        flameLink(recording, { chain: id }),
         link('', { view: 'timeline', chain: id }, 'Timeline'),
       ),
     ),
@@ -124,7 +142,7 @@ function showRequest(app, main) {
       details.element,
     ),
   );
-  return name;
+  return chains.titleOf(chain);
 }
 
 module.exports = { addressedChain, showRequest };

@@ -33,6 +33,13 @@ const addressedRoute = ({ address, recording }) =>
  */
 const figure = (label, value) => element('span.figure', `${label} `, element('b', value));
 
+/**
+ * @param {import('../data/recording').Recording} recording With no samples, there is no link.
+ * @param {import('../base/address').Place} scope
+ */
+const flameLink = ({ samples }, scope) =>
+  samples.count.length > 0 && link('', { view: 'flame', ...scope }, 'Flame graph');
+
 /** @type {import('../app').View} */
 function showRoute(app, main) {
   const { address, recording } = app;
@@ -78,7 +85,7 @@ function showRoute(app, main) {
         'span.actions',
         chainLink(chains, route.typicalChain, 'Typical request'),
         chainLink(chains, route.slowestChain, 'Slowest request'),
-        link('', { view: 'flame', ...routePlace(route) }, 'Flame graph'),
+        flameLink(recording, routePlace(route)),
       ),
     ),
     element(
@@ -91,4 +98,4 @@ function showRoute(app, main) {
   return routeName(route);
 }
 
-module.exports = { addressedRoute, figure, routeName, routePlace, showRoute };
+module.exports = { addressedRoute, flameLink, routeName, routePlace, showRoute };

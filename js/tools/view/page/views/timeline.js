@@ -76,7 +76,7 @@ function showTimeline(app, main) {
       button(`#${id}`, () => keys[key]?.(), text),
       { title, 'aria-label': title },
     );
-  const title = chain < 0 ? 'Everything' : chains.nameOf(chain);
+  const title = chain < 0 ? 'Everything' : chains.titleOf(chain);
   main.append(
     element(
       'div.toolbar',

@@ -3,7 +3,9 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { IDS } = require('../../../../fixtures/view/story');
+const { sample } = require('../../../../support/handmade');
 const { node, scratchPath, script } = require('../../../../support/programs');
+const { writeProcess } = require('../../../../support/scenes');
 const { pageOfRecording } = require('../../../../support/view-page');
 
 module.exports = (shared) => {
@@ -36,7 +38,7 @@ module.exports = (shared) => {
       'prefetch',
     ]);
     await tab.press('End', 'ArrowUp');
-    assert.equal((await tab.facts())['Critical path'], '30.0 ms of its own, 7% of the request');
+    assert.equal((await tab.facts())['Critical path'], 'slice30.0 ms, 7%');
     await tab.click('#only [value=logs]');
     assert.match((await tab.texts('#waterfall .name')).join(), /^stored \w+$/);
   });
@@ -53,7 +55,9 @@ module.exports = (shared) => {
       await tab.page.innerText('#causes .stack'),
       'at priceBasket (/app/basket.js:41)\nat checkout (/app/routes.js:9)',
     );
-    assert.equal(await tab.page.locator('.step.blocked').count(), 1);
+    assert.deepEqual(await tab.texts('.step.blocked'), ['blocked 194 ms']);
+    await tab.click('.fall', 'select cart');
+    assert.deepEqual(await tab.texts('#details dd p'), ['blocked194 ms, 96%', 'slice7.00 ms, 3%']);
     await tab.click('#causes a');
     assert.equal(await tab.text('#request .id'), IDS.culprit);
     assert.equal(await tab.text('#causes .kind'), 'cpu');
@@ -77,10 +81,11 @@ module.exports = (shared) => {
     const rows = await tab.cells('#chains a');
     assert.deepEqual(rows[1], [
       ...['23:33:20.000', '430 ms', '', 'GET /report/:id /report/7'],
-      ...['select items', IDS.queries],
+      ...['93% select items, 80 times', IDS.queries],
     ]);
     for (const [choice, ids] of Object.entries({
-      failed: [IDS.failed, IDS.recovered],
+      failed: [IDS.failed],
+      recovered: [IDS.recovered],
       unfinished: [IDS.stuck, IDS.waiting],
       logged: [IDS.failed],
     })) {
@@ -140,6 +145,15 @@ module.exports = (shared) => {
     assert.deepEqual(widths, ['100%', '100%', '100%', '25%']);
   });
 
+  test('the flame graph keeps the nameless functions of one file apart', async () => {
+    const dir = scratchPath();
+    const inHandler = (line, i) =>
+      sample(10 * i, 10 * i + 10, { frames: [`(anonymous) /app/routes.js:${line}`] });
+    writeProcess(dir, [7, 7, 20].map(inHandler));
+    await shared.tab.show(await pageOfRecording(dir), 'view=flame');
+    assert.deepEqual(await shared.tab.texts('.frame'), ['all', 'routes.js:7', 'routes.js:20']);
+  });
+
   test('the flame graph of a filtered page has only the chosen samples', async () => {
     const { tab, story } = shared;
     await tab.show(await pageOfRecording(story.dir, '--name', 'POST /checkout'), 'view=flame');
@@ -150,9 +164,10 @@ module.exports = (shared) => {
     const { tab } = shared;
     const dir = scratchPath();
     const program = script(() => {
-      const { hiTraceChain } = require('hitrace');
+      const { hiTraceChain, hiTraceMeter } = require('hitrace');
       for (let i = 0; i < 12; i++) hiTraceChain.run('GET /wait', () => new Promise(() => {}));
       hiTraceChain.run('POST /export', () => {
+        hiTraceMeter.startSlice('bystander');
         setImmediate(function buildRows() {
           throw new TypeError('no rows');
         });
@@ -165,8 +180,12 @@ module.exports = (shared) => {
     assert.deepEqual([error, waiting], ['TypeError: no rows', '12 other requests were waiting']);
     assert.match(request, /^in POST \/export \w{15}, running for /);
     assert.match(stack, /^at \S*buildRows /);
+    assert.equal(await tab.text('#open .name'), 'POST /export');
     await tab.click('.death a');
-    assert.equal(await tab.text('#request .name'), 'POST /export');
+    assert.deepEqual(
+      await tab.texts('#request .name, #left-open a'),
+      Array(2).fill('POST /export'),
+    );
   });
 
   test("a slice's details have its attributes, events, error and stack", async () => {

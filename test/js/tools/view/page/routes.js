@@ -2,6 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { scratchPath } = require('../../../../support/programs');
+const { sliceEvents, writeProcess } = require('../../../../support/scenes');
 const { assertSays, jsonOf, pageOfRecording } = require('../../../../support/view-page');
 
 const ORDERS = 'GET /orders/:id';
@@ -48,6 +50,34 @@ module.exports = (shared) => {
     assert.ok((await count()) < 2000);
     await tab.click('#clear');
     assert.equal(await count(), 2000);
+  });
+
+  test('plots by the clock, and only the part of a long recording that has requests', async () => {
+    const { tab } = shared;
+    const dir = scratchPath();
+    const hour = 3_600_000;
+    const request = (_, i) =>
+      sliceEvents(BigInt(i + 2), [
+        'GET',
+        hour + 2000 * i,
+        hour + 2000 * i + 5,
+        { kind: 'server', attributes: { 'url.path': `/a/${i}` } },
+      ]);
+    const all = [
+      sliceEvents(1n, ['socket', 0, hour + 60_000]),
+      ...Array.from({ length: 30 }, request),
+    ];
+    writeProcess(dir, all.flat());
+    await tab.show(await pageOfRecording(dir));
+    assert.deepEqual(await tab.texts('div.over-time i'), ['00:33:30', '00:34:00']);
+    await tab.press('5');
+    await tab.find('00:33:30');
+    await tab.press('1');
+    await tab.click('#routes .name', 'GET /a/*');
+    await tab.page.press('#latency', 'ArrowLeft');
+    assert.deepEqual(await tab.texts('#chains .path'), [' /a/27', ' /a/28', ' /a/29']);
+    await tab.click('#chains a');
+    assert.match(await tab.text('#details dd a'), /^GET \/a\/27 /);
   });
 
   test('a long list is one stop for Tab, and comes back as it was left', async () => {
