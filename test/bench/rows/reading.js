@@ -7,7 +7,7 @@ const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
-const { Missing } = require('../measure');
+const { earlierCheckout } = require('../measure');
 
 const root = path.join(__dirname, '../../..');
 const SIZES = { '1 million events': 1e6, '10 million events': 1e7 };
@@ -86,11 +86,6 @@ const COMMANDS = {
 function side(command, size, figure, checkoutOf = () => undefined) {
   return ({ shared, scale }) =>
     COMMANDS[command](path.join(shared, size), SIZES[size] * scale, checkoutOf())[figure];
-}
-
-function earlierCheckout() {
-  if (process.env.TEST_BENCH_BASE) return process.env.TEST_BENCH_BASE;
-  throw new Missing('set TEST_BENCH_BASE to a built checkout of the earlier release');
 }
 
 function causesRow(command, size, title) {

@@ -6,12 +6,11 @@
 const assert = require('node:assert/strict');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { Missing } = require('../measure');
+const { Missing, earlierCheckout } = require('../measure');
 
 const EVENTS = 1_000_000;
 const FRAMES = 240;
 const EARLIER = 'opening the earlier page';
-const base = process.env.TEST_BENCH_BASE;
 
 /** Each is done once, in turn, on a page that has only just opened. */
 const ACTIONS = [
@@ -43,7 +42,8 @@ async function prepare({ dir, scale }) {
   const view = (command, name) =>
     succeeds(node([command, 'view', dir, '-o', path.join(dir, name)]));
   await view(cli, 'page.html');
-  if (base) await view(path.join(base, 'js/cli/main.js'), 'earlier.html');
+  if (!process.env.TEST_BENCH_BASE) return;
+  await view(path.join(earlierCheckout(), 'js/cli/main.js'), 'earlier.html');
 }
 
 /** Runs in the page before its own script. */
@@ -65,7 +65,7 @@ const withPage =
   (name, measure) =>
   async ({ shared, scale }) => {
     if (!require('../../support/tools').findTool('chromium')) throw new Missing('no Chromium');
-    if (name === 'earlier.html' && !base) throw new Missing('TEST_BENCH_BASE is not set');
+    if (name === 'earlier.html') earlierCheckout();
     const browser = await require('../../support/view-page').launchBrowser();
     try {
       const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });

@@ -139,7 +139,7 @@ test('report, view, export and send choose the same chains', async (t) => {
   }
 });
 
-test('the stalls and pauses of chains that are not chosen only explain those that are', async () => {
+test('the stalls and pauses of other chains only explain those that are chosen', async () => {
   for (const [name, stalls, slices] of [
     ['GET /feed', 0, ['GET /feed']],
     ['POST /pay', 1, ['POST /pay']],
