@@ -1,19 +1,13 @@
 'use strict';
 
-// What it costs that a ring keeps its open slices. TEST_BENCH_BASE names a built checkout of a
-// release that did not.
+// What it costs that a ring keeps its open slices. The earlier release did not.
 
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const path = require('node:path');
-const { Missing, timeEach } = require('../measure');
+const { earlierCheckout, timeEach } = require('../measure');
 
 const root = path.join(__dirname, '../../..');
-
-function earlier() {
-  if (process.env.TEST_BENCH_BASE) return process.env.TEST_BENCH_BASE;
-  throw new Missing('set TEST_BENCH_BASE to a built checkout of the earlier release');
-}
 
 function assertAllWritten(dir, count) {
   const [{ events, overwritten, dropped }] = require(root).readRecording(dir).processes;
@@ -58,7 +52,7 @@ const rowOf = (name, title, time) => ({
   name,
   title,
   unit: 'ns',
-  sides: { hitrace: (job) => time(root, job), 'hitrace, earlier': (job) => time(earlier(), job) },
+  sides: { hitrace: (job) => time(root, job), 'hitrace, earlier': (job) => time(earlierCheckout(), job) },
   targets: [
     { of: 'hitrace / earlier', ratio: (m) => m.hitrace / m['hitrace, earlier'], atMost: 1.05 },
   ],

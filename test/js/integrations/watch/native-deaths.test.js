@@ -59,6 +59,14 @@ it('a frame has the line of the fault', async () => {
   assert.deepEqual(deaths[0].stack[0], { function: 'parse', file: source, line: line + 1 });
 });
 
+it('a core is dumped if one would have been', async () => {
+  const args = ['-c', 'ulimit -Sc "$(ulimit -Hc)"; "$0" segfault; exit', program];
+  const said = ({ stderr }) => /Segmentation fault.*/.exec(stderr)[0];
+  const traced = await startRecorded('bash', args, { env: { HITRACE_CRASH: 'on' } }).reported();
+  assert.equal(traced.report.deaths[0].signal, 'SIGSEGV');
+  assert.equal(said(traced), said(await exec('bash', args)));
+});
+
 it('a status that main returns blames nobody, and 0 is no death', async () => {
   const [death] = (await ends('return')).deaths;
   assert.deepEqual([death.reason, death.exitCode, death.chainId], ['exit', 5, undefined]);
