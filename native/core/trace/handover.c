@@ -1,8 +1,8 @@
 #include "core/trace/handover.h"
 
 #include "core/base/gate.h"
-#include "core/capture/recorder.h"
 #include "core/event/current.h"
+#include "core/event/join.h"
 #include "core/id/ids.h"
 #include "core/record/recording.h"
 #include "core/trace/meter.h"
@@ -14,12 +14,7 @@ enum { SUFFIX_SIZE = sizeof waiting_suffix - 1 };
 /* The key of the file that this thread's next event goes to, or 0. A slice is
  * ended only in the file that has its begin. */
 static uint64_t present_file(struct hitrace__thread *self) {
-  const uint32_t gate = hitrace__gate();
-  if (gate == 0) return 0;
-  const struct hitrace__writer *writer = self->writer;
-  if (writer == NULL || writer->gate != gate) {
-    writer = hitrace__recorder_join(self);
-  }
+  const struct hitrace__writer *writer = hitrace__find_writer(self);
   return writer != NULL ? writer->recording->file.header->file_key : 0;
 }
 
