@@ -69,12 +69,14 @@ static void record_without_descriptors(void) {
 static void fork_without_descriptors(void) {
   setenv("HITRACE_CONTROL", "off", 1);
   start(HITRACE_MODE_FULL, 0);
-  set_limit(RLIMIT_NOFILE, 0);
+  const rlim_t usual = set_limit(RLIMIT_NOFILE, 0);
   const pid_t child = fork();
   if (child == 0) {
     write_keeping_errno(MANY);
     _exit(OH_HiTrace_IsTraceEnabled());
   }
+  /* The leak check at exit opens files. */
+  set_limit(RLIMIT_NOFILE, usual);
   require_success(child);
 }
 

@@ -158,8 +158,12 @@ static struct findings check(const char *const *paths, size_t count,
   struct findings found = {0};
   struct hitrace__reader *reader = hitrace__reader_open(paths, count, NULL);
   REQUIRE(reader != NULL);
+  uint64_t oldest_chunk = UINT64_MAX;
   for (const struct hitrace__event *event;
        (event = hitrace__reader_next(reader)) != NULL;) {
+    /* A sync end is never kept, so its chunk is still there. */
+    if (event->type == HITRACE__READ_END && event->sequence < oldest_chunk)
+      oldest_chunk = event->sequence;
     if (!hitrace__closes_slice(event)) continue;
     const struct hitrace__slice *slice = event->slice;
     if (slice->outcome == HITRACE__OUTCOME_ENDED) {
@@ -170,8 +174,7 @@ static struct findings check(const char *const *paths, size_t count,
       check_open(slice, is_dead, reads);
       found.open += truth->slices[slice->begin.id.chain].fate == OPEN;
       found.hung += !slice->async && slice->depth == 0;
-      found.older_than_ring +=
-          slice->begin.time_ns < event->source->process->lost_until_ns;
+      found.older_than_ring += slice->begin.sequence < oldest_chunk;
     }
   }
   REQUIRE(hitrace__reader_overview(reader).problem_count == 0);
