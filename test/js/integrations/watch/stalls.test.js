@@ -8,7 +8,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { chainIdOf } = require('../../../fixtures/watch/caller');
 const { buildAddon } = require('../../../support/addons');
 const {
-  eventsIn,
+  allEventsIn,
   fixture,
   hitrace,
   scratchPath,
@@ -69,7 +69,7 @@ describe('a server with no tracing code', () => {
   });
 
   it('has collections as slices of no chain, and the counters', () => {
-    const pauses = eventsIn(dir).filter((event) => event.name.startsWith('GC: ') && event.duration);
+    const pauses = allEventsIn(dir).filter((event) => event.name.startsWith('GC: ') && event.duration);
     assert.ok(pauses.length > 0 && pauses.every(({ chainId }) => chainId === 0n));
     const most = Object.fromEntries(report.counters.map(({ name, max }) => [name, max]));
     assert.ok(most['event loop delay (ms)'] >= 150);
@@ -223,7 +223,7 @@ it('an idle process records nothing, and the watcher sleeps', async () => {
   const tasks = `/proc/${child.pid}/task`;
   const statusOf = (task) => fs.readFileSync(`${tasks}/${task}/status`, 'utf8');
   const watcher = fs.readdirSync(tasks).find((task) => statusOf(task).includes('hitrace-loops'));
-  const look = () => [/^voluntary.*/m.exec(statusOf(watcher))[0], eventsIn(dir).length];
+  const look = () => [/^voluntary.*/m.exec(statusOf(watcher))[0], allEventsIn(dir).length];
   await sleep(300);
   const first = look();
   await sleep(600);
