@@ -13,6 +13,7 @@ const { eventsIn, exec, root, scratchPath, start, succeeds } = require('../suppo
 
 const LISTEN = ".listen(0, '127.0.0.1', function () { console.log('port', this.address().port); })";
 const HANG = "new Promise(() => console.log('stuck'))";
+const THROW = "async () => { throw new TypeError('broken'); }";
 
 /** Each serves /items/:id, hangs in /stuck/:id, and has middleware for every path. */
 const APPS = {
@@ -21,12 +22,13 @@ const APPS = {
     imports: { express: 'express' },
     source: `const items = express.Router().get('/:id', (_, response) => response.end());
       express().use((_, __, next) => next()).use('/items', items)
+        .get('/broken', () => { throw new TypeError('broken'); })
         .get('/stuck/:id', () => ${HANG})${LISTEN};`,
   },
   fastify: {
     packages: ['fastify'],
     imports: { fastify: 'fastify' },
-    source: `const app = fastify().get('/items/:id', async () => 'ok')
+    source: `const app = fastify().get('/items/:id', async () => 'ok').get('/broken', ${THROW})
         .get('/stuck/:id', () => ${HANG});
       app.ready(() => app.server${LISTEN});`,
   },
@@ -35,7 +37,7 @@ const APPS = {
     imports: { Koa: 'koa', Router: '@koa/router' },
     source: `const router = new Router().use((_, next) => next());
       router.get('/items/:id', (context) => { context.body = 'ok'; });
-      router.get('/stuck/:id', () => ${HANG});
+      router.get('/stuck/:id', () => ${HANG}).get('/broken', ${THROW});
       new Koa().use(router.routes())${LISTEN};`,
   },
   hapi: {
@@ -45,6 +47,7 @@ const APPS = {
     source: `const server = hapi.server({ host: '127.0.0.1' });
       server.route({ method: 'GET', path: '/items/{id}', handler: () => 'ok' });
       server.route({ method: 'GET', path: '/stuck/{id}', handler: () => ${HANG} });
+      server.route({ method: 'GET', path: '/broken', handler: ${THROW} });
       server.start().then(() => console.log('port', server.info.port));`,
   },
   hono: {
@@ -61,8 +64,10 @@ const FORMS = {
   'app.mjs': ([names, from]) => `import ${names} from '${from}';`,
 };
 
+const ROUTES = ['/items/:id', '/stuck/:id'];
+
 /** Asks an app for each kind of route, kills it, and checks the names of its requests. */
-async function assertRoutes(node, args, cwd, routes = ['/items/:id', '/stuck/:id'], env = {}) {
+async function assertRoutes(node, args, cwd, { routes = ROUTES, env, tellsErrors } = {}) {
   const dir = scratchPath('-recording');
   const app = start(node, ['--import', 'hitrace/register', ...args], {
     cwd,
@@ -70,14 +75,23 @@ async function assertRoutes(node, args, cwd, routes = ['/items/:id', '/stuck/:id
   });
   const [, port] = await app.printed(/(?:port |127\.0\.0\.1:)(\d+)/);
   const get = (to, done) => http.get(`http://127.0.0.1:${port}${to}`, done).on('error', () => {});
-  for (const to of ['/items/1', '/items/2', '/nowhere']) {
+  for (const to of ['/items/1', '/items/2', '/nowhere', ...(tellsErrors ? ['/broken'] : [])]) {
     await new Promise((resolve) => get(to, (response) => response.resume().on('end', resolve)));
   }
   get('/stuck/3');
   await app.printed(/stuck/);
   app.child.kill('SIGKILL');
   assert.doesNotMatch((await app.exited).stderr, /hitrace:/);
-  const served = requestsIn(eventsIn(dir), true).filter(({ kind }) => kind === 'server');
+  // Next.js adds server spans of its own, since it finds @opentelemetry/api.
+  const servers = requestsIn(eventsIn(dir), true).filter(({ kind }) => kind === 'server');
+  const served = servers.filter(({ parentSliceId }) => !parentSliceId);
+  assert.equal(new Set(servers.map(({ chainId }) => chainId)).size, served.length);
+  if (tellsErrors) {
+    const [{ status, error, sliceId }] = served.splice(3, 1);
+    assert.deepEqual([status, error, served[2].error], [500, 'TypeError: broken', undefined]);
+    const { stack } = eventsIn(dir).findLast((event) => event.sliceId === sliceId);
+    assert.match(stack, /^TypeError: broken\n.*app\.[cm]js/);
+  }
   const [item, stuck, missing] = routes.map((route) => `GET ${route}`);
   assert.deepEqual(
     served.map(({ name, status }) => `${name} ${status}`),
@@ -120,7 +134,8 @@ for (const version of VERSIONS) {
         test(`${name} names its routes in ${file}`, needsLibraries(packages, version), async () => {
           const text = Object.entries(imports).map(importOf).join('\n') + source;
           const cwd = appWith(packages, version, { [file]: text });
-          await assertRoutes(nodeFor(packages, version), [file], cwd, routes);
+          const options = { routes, tellsErrors: name !== 'hono' };
+          await assertRoutes(nodeFor(packages, version), [file], cwd, options);
         });
       }
     }
@@ -131,7 +146,7 @@ for (const version of VERSIONS) {
       const { outputText } = require('typescript').transpileModule(NEST, { compilerOptions });
       const cwd = appWith(nest, version, { 'main.mjs': outputText });
       const env = { NODE_ENV: 'production' };
-      await assertRoutes(nodeFor(nest, version), ['main.mjs'], cwd, undefined, env);
+      await assertRoutes(nodeFor(nest, version), ['main.mjs'], cwd, { env });
     });
 
     const next = ['next', 'react', 'react-dom'];
@@ -146,10 +161,10 @@ for (const version of VERSIONS) {
       const node = nodeFor(next, version);
       const program = path.join(packageDir('next', version), 'dist/bin/next');
       const env = { NEXT_TELEMETRY_DISABLED: '1' };
-      await succeeds(exec(node, [program, 'build'], { cwd, env, timeout: 280_000 }));
+      await succeeds(exec(node, [program, 'build', '--turbopack'], { cwd, env, timeout: 280_000 }));
       const args = [program, 'start', '--hostname', '127.0.0.1', '--port', '0'];
       const routes = ['/items/[id]', '/stuck/[id]', '/_not-found'];
-      const events = eventsIn(await assertRoutes(node, args, cwd, routes, env));
+      const events = eventsIn(await assertRoutes(node, args, cwd, { routes, env }));
       const request = events.find(({ kind }) => kind === 'server');
       assert.equal(events.find(({ name }) => name === 'load item').chainId, request.chainId);
     });

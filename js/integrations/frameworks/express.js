@@ -13,6 +13,18 @@ const { incomingOf } = require('./request');
 const adopted = new WeakSet();
 
 /**
+ * @param {import('../http/incoming').Incoming} incoming
+ * @param {Function} next A layer also calls it with what its handler throws.
+ */
+function notingErrors(incoming, next) {
+  return (/** @type {unknown[]} */ ...args) => {
+    const [error] = args;
+    incoming.error = error && error !== 'route' && error !== 'router' ? error : undefined;
+    return next(...args);
+  };
+}
+
+/**
  * @param {object} prototype
  * @param {string} method
  * @param {number} place Of the request among its arguments.
@@ -27,6 +39,8 @@ function patchLayers(prototype, method, place) {
         const incoming = incomingOf(args[place]);
         if (incoming === undefined) return Reflect.apply(handle, this, args);
         if (this.route && place === 0 && gate[0] !== 0) incoming.setRoute(routeOf(args[0]));
+        const next = args[place + 2];
+        if (typeof next === 'function') args[place + 2] = notingErrors(incoming, next);
         return incoming.resume(handle, this, args);
       },
   );

@@ -4,7 +4,7 @@
 
 const { isAsyncFunction } = require('node:util').types;
 const { override } = require('../patch');
-const { incomingOf } = require('./request');
+const { incomingOf, noteError } = require('./request');
 
 /** The hooks that come before the handler. Each takes the request first, and `done` last. */
 const HOOKS = ['onRequest', 'preParsing', 'preValidation', 'preHandler'];
@@ -18,6 +18,12 @@ const HOOKS = ['onRequest', 'preParsing', 'preValidation', 'preHandler'];
  */
 function hitraceRoute(request, _reply, done) {
   incomingOf(request.raw)?.setRoute(request.routeOptions?.url);
+  done();
+}
+
+/** @type {(request: any, reply: unknown, error: unknown, done: () => void) => void} */
+function hitraceError(request, _reply, error, done) {
+  noteError(request.raw, error);
   done();
 }
 
@@ -48,7 +54,8 @@ function guardRoute(route) {
 
 /** @param {{ fastify: any }} message */
 function adopt({ fastify }) {
-  fastify.addHook('onRequest', hitraceRoute).addHook('onRoute', guardRoute);
+  fastify.addHook('onRequest', hitraceRoute).addHook('onError', hitraceError);
+  fastify.addHook('onRoute', guardRoute);
   override(
     fastify,
     'addHook',

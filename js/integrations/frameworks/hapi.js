@@ -3,7 +3,7 @@
 // hapi 20 and 21.
 
 const { replace } = require('../patch');
-const { incomingOf } = require('./request');
+const { incomingOf, noteError } = require('./request');
 
 /** @param {{ prototype: object }} Request */
 function patchRequests({ prototype }) {
@@ -15,6 +15,15 @@ function patchRequests({ prototype }) {
         lookUp.call(this);
         // Its own routes, such as the one for "not found", match every path.
         if (this.route.method !== '_special') incomingOf(this.raw.req)?.setRoute(this.route.path);
+      },
+  );
+  replace(
+    prototype,
+    '_setResponse',
+    (setResponse) =>
+      function (response) {
+        if (response?.isBoom) noteError(this.raw.req, response);
+        return setResponse.call(this, response);
       },
   );
   replace(

@@ -2,8 +2,8 @@
 
 // Koa 2 and 3, with @koa/router or koa-router.
 
-const { replace } = require('../patch');
-const { incomingOf } = require('./request');
+const { override, replace } = require('../patch');
+const { incomingOf, noteError } = require('./request');
 
 /**
  * @param {any} context
@@ -18,8 +18,17 @@ function routeOf({ matched, method, mountPath = '' }, latest) {
 }
 
 /** @param {object} base What each of an app's contexts inherits from. */
-function watchRouting(base) {
+function watchContexts(base) {
   if ('_matchedRoute' in base) return;
+  override(
+    base,
+    'onerror',
+    (inherited) =>
+      function onerror(...args) {
+        if (args[0]) noteError(this.req, args[0]);
+        return Reflect.apply(inherited.onerror, this, args);
+      },
+  );
   Object.defineProperty(base, '_matchedRoute', {
     configurable: true,
     get: () => undefined,
@@ -44,7 +53,7 @@ function patchApps(prototype) {
       function (...args) {
         const incoming = incomingOf(args[0]?.req);
         if (incoming === undefined) return Reflect.apply(handle, this, args);
-        watchRouting(this.context);
+        watchContexts(this.context);
         return Reflect.apply(handle, this, args).finally(() => incoming.finishHandling());
       },
   );

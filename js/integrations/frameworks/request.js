@@ -13,4 +13,13 @@ function incomingOf(request) {
   return owner instanceof Incoming ? owner : undefined;
 }
 
-module.exports = { incomingOf };
+/**
+ * @param {unknown} request
+ * @param {unknown} error What its handler threw.
+ */
+function noteError(request, error) {
+  const incoming = incomingOf(request);
+  if (incoming !== undefined) incoming.error = error;
+}
+
+module.exports = { incomingOf, noteError };
