@@ -8,6 +8,15 @@ const { override } = require('../patch');
 const { Delivery } = require('./messaging');
 
 /**
+ * Watching a promise changes whether its rejection is unhandled, so we watch only one that nobody
+ * else can hold.
+ *
+ * @param {any} listener
+ */
+const isAsync = (listener) =>
+  (listener.listener ?? listener)[Symbol.toStringTag] === 'AsyncFunction';
+
+/**
  * Does the work of `emit`, which would drop the promises of async listeners.
  *
  * @param {object} socket
@@ -26,7 +35,7 @@ function callListeners(socket, listeners, args, delivery) {
   try {
     for (const listener of listeners) {
       const result = Reflect.apply(listener, socket, args);
-      if (!(result instanceof Promise)) continue;
+      if (!isAsync(listener) || !(result instanceof Promise)) continue;
       pending++;
       result.then(settle, fail);
     }
