@@ -5,6 +5,7 @@
 require('../../api/chain');
 const { NONE } = require('../../context/context');
 const { callUnder, capture } = require('../../context/current');
+const { beginRequest } = require('../../context/request');
 const { SliceKind, isMuted, openIn, openUnder } = require('../../context/slices');
 const { Field } = require('../../support/fields');
 const { OURS, SPAN, SUPPRESSED, isOurs, loadApi, registry, state } = require('./api');
@@ -34,6 +35,9 @@ function spanOfNothing(spanContext) {
   return trace.wrapSpanContext(spanContext ?? INVALID_SPAN_CONTEXT);
 }
 
+/** @type {(slice: import('../../context/slices').Slice) => Span} */
+const spanOf = (slice) => (slice.span = new Span(slice.context, slice, true));
+
 /**
  * @param {any} parent A span of anybody's, or nothing.
  * @param {boolean} isActive Whether the parent is what was active, and not the caller's choice.
@@ -41,13 +45,17 @@ function spanOfNothing(spanContext) {
  * @param {number} kind
  * @param {Fields} fields
  */
-function openBelow(parent, isActive, name, kind, fields) {
+function startBelow(parent, isActive, name, kind, fields) {
   const own = ownSpanOf(parent);
   let context = own?.hitraceContext ?? NONE;
   if (isActive && !parent) context = capture();
   else if (isActive && own?.hitraceSlice) context = innermostIn(own.hitraceSlice, capture());
-  if (context.isValid) return openUnder(context, name, kind, fields);
-  return openIn(parent ? joinSpanContext(parent.spanContext()) : NONE, name, kind, fields);
+  if (context.isValid) return spanOf(openUnder(context, name, kind, fields));
+  const sender = parent ? joinSpanContext(parent.spanContext()) : NONE;
+  const span = spanOf(openIn(sender, name, kind, fields));
+  span.isRequest = kind === SliceKind.SERVER || kind === SliceKind.CONSUMER;
+  if (span.isRequest) beginRequest(span.hitraceContext);
+  return span;
 }
 
 class Tracer {
@@ -92,9 +100,7 @@ class Tracer {
       if (startTime !== undefined) fields.push(Field.GIVEN_TIME, timeOf(startTime));
       addAttributes(fields, attributes);
       const parent = root ? undefined : theirs.getValue(SPAN);
-      const slice = openBelow(parent, isActive && !root, String(name), kindOf(kind), fields);
-      const span = new Span(slice.context, slice, true);
-      slice.span = span;
+      const span = startBelow(parent, isActive && !root, String(name), kindOf(kind), fields);
       return links === undefined ? span : span.addLinks(links);
     } catch {
       // The name, the options or the context could not be read.

@@ -3,6 +3,7 @@
 // OpenTelemetry's Span, over a slice.
 
 const { checkTracestate } = require('../../context/carrier');
+const { endRequest } = require('../../context/request');
 const slices = require('../../context/slices');
 const { withoutLiterals } = require('../../support/concealed');
 const { Field } = require('../../support/fields');
@@ -49,6 +50,8 @@ class Span {
   /** @type {any} */
   #spanContext;
   #isOk = false;
+  /** Whether shared things that were opened inside it lose its chain when it ends. */
+  isRequest = false;
 
   /**
    * @param {Context} context
@@ -186,6 +189,7 @@ class Span {
   end(time) {
     const slice = this.hitraceSlice;
     if (slice === undefined || !this.canEnd) return;
+    if (this.isRequest) endRequest(this.hitraceContext);
     close(slice, false, time === undefined ? undefined : [Field.GIVEN_TIME, timeOf(time)]);
   }
 }

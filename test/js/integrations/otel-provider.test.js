@@ -204,6 +204,22 @@ describe("OpenTelemetry's API", { concurrency: 2 }, () => {
     await succeeds(node([...OTEL, programs.script(program)]));
   });
 
+  test("an interval that a consumer's span started loses the chain when that ends", async () => {
+    const consume = () => {
+      const { SpanKind, trace } = require('@opentelemetry/api');
+      const tracer = trace.getTracer('test');
+      tracer.startActiveSpan('job', { kind: SpanKind.CONSUMER }, (job) => {
+        const interval = setInterval(() => {
+          if (!job.isRecording()) clearInterval(interval);
+          tracer.startSpan(job.isRecording() ? 'during' : 'after').end();
+          job.end();
+        }, 1);
+      });
+    };
+    const { events } = await recordedScript(consume, { nodeArgs: REGISTER });
+    assert.deepEqual(parentsIn(events), { job: undefined, during: 'job', after: undefined });
+  });
+
   test('no argument makes it throw', async () => {
     const program = () => {
       const { trace } = require('@opentelemetry/api');
