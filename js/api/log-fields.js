@@ -22,7 +22,7 @@ const CHAIN_DIGITS = 15;
 function currentFields() {
   const context = look();
   if ((context.flags & HiTraceFlag.DISABLE_LOG) !== 0) return undefined;
-  const traceparent = traceparentOf(context.slice ?? { name: '', context, taskId: 0 });
+  const traceparent = traceparentOf(context.slice ?? { context, taskId: 0 });
   if (traceparent === undefined) return undefined;
   return {
     trace_id: traceparent.slice(TRACE_ID_START, TRACE_ID_END),

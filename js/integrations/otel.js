@@ -19,7 +19,8 @@ const watched = perThread('otel watched', () => ({
   /** @type {any} The API's registry. */
   parts: undefined,
   onRegistration() {},
-  onSdk() {},
+  /** @type {(() => void)[]} */
+  sdkListeners: [],
 }));
 
 const follow = () => require('./otel/follow');
@@ -29,7 +30,7 @@ function followSdk(provider) {
   if (isOurs(provider)) return;
   state.sdk = provider;
   try {
-    watched.onSdk();
+    for (const listener of watched.sdkListeners.splice(0)) listener();
     require('./otel/copies').copySpansOf(provider);
   } catch (error) {
     warnOfThrow("OpenTelemetry's provider", error);
@@ -98,7 +99,7 @@ const hasSdk = () => state.sdk !== undefined;
 
 /** @param {() => void} listener Called when it does. */
 function watchSdk(listener) {
-  watched.onSdk = listener;
+  watched.sdkListeners.push(listener);
 }
 
 /** Whether another context manager than ours is registered. */

@@ -57,6 +57,7 @@ describe('native packages', needs('libraries'), () => {
     const main = () => require(process.argv[2]).transform('let a = 1');
     const args = [packageDir('@swc/core')];
     const { events } = await recordedScript(main, { nodeArgs: REGISTER, args });
-    assert.match(events.find(({ type }) => type === 'begin').name, /^@swc\/core-linux-[\w-]+$/);
+    const waits = events.map(({ name }) => name).filter((name) => name.endsWith(' (waiting)'));
+    assert.match(waits[0], /^@swc\/core-linux-[\w-]+ /);
   });
 });

@@ -10,24 +10,29 @@ const { recorded } = require('../support/programs');
 const { useServer } = require('../support/servers');
 
 const PACKAGES = [
-  ...['dataloader', 'ioredis', '@opentelemetry/api', '@opentelemetry/sdk-node'],
-  ...['dataloader', 'ioredis', 'http', 'knex'].map(
+  ...['dataloader', 'generic-pool', 'ioredis', '@opentelemetry/api', '@opentelemetry/sdk-node'],
+  ...['dataloader', 'generic-pool', 'ioredis', 'dns', 'knex'].map(
     (name) => `@opentelemetry/instrumentation-${name}`,
   ),
 ];
+const OF_DATALOADER = ['dataloader.batch', 'dataloader.load'];
 const QUIET = { OTEL_METRICS_EXPORTER: 'none', OTEL_LOGS_EXPORTER: 'none' };
 
-async function work(DataLoader, Redis, hiTraceChain) {
+async function work(DataLoader, pools, Redis, hiTraceChain) {
   const redis = new Redis({ host: '127.0.0.1', port: Number(process.argv[2]) });
   await redis.ping();
   const loader = new DataLoader((keys) => redis.mget(keys));
-  await hiTraceChain.run('request', () => loader.load('a'));
+  const pool = pools.createPool({ create: async () => ({}), destroy: async () => {} });
+  await hiTraceChain.run('request', () => pool.use(() => loader.load('a')));
   redis.disconnect();
+  await process.getBuiltinModule('dns').promises.lookup('127.0.0.1');
   await globalThis.sdk?.shutdown();
 }
 
 /** Starts an SDK with the instrumentations in NAMES, and prints the spans that it exports. */
 function startSdk() {
+  // As exporters do, before any instrumentation is there to patch it.
+  require('node:dns');
   const instrumentations = process.env.NAMES.split(',').flatMap((name) => {
     const exports = name ? require(`@opentelemetry/instrumentation-${name}`) : {};
     const keys = Object.keys(exports).filter((key) => key.endsWith('Instrumentation'));
@@ -47,10 +52,12 @@ function startSdk() {
 }
 
 const FILES = {
-  'app.cjs': `(${work})(require('dataloader'), require('ioredis'), require('hitrace').hiTraceChain);
+  'app.cjs': `(${work})(require('dataloader'), require('generic-pool'), require('ioredis'),
+      require('hitrace').hiTraceChain);
     if (Object.keys(require.cache).some((file) => /-knex/.test(file))) console.log('loaded knex');`,
   'app.mjs': `import DataLoader from 'dataloader'; import Redis from 'ioredis';
-    import { hiTraceChain } from 'hitrace'; (${work})(DataLoader, Redis, hiTraceChain);`,
+    import pools from 'generic-pool'; import { hiTraceChain } from 'hitrace';
+    (${work})(DataLoader, pools, Redis, hiTraceChain);`,
   'sdk.cjs': startSdk,
 };
 
@@ -74,7 +81,7 @@ describe('installed instrumentations', needsLibraries(PACKAGES, 'current', 'redi
   for (const main of ['app.cjs', 'app.mjs']) {
     test(`trace other libraries in ${main}, and repeat none of our slices`, async () => {
       const { names, slices, stdout } = await traced([main]);
-      assert.deepEqual(names, ['dataloader.batch', 'dataloader.load', 'mget', 'request']);
+      assert.deepEqual(names, [...OF_DATALOADER, 'generic-pool.acquire', 'mget', 'request']);
       assert.equal(new Set(slices.map(({ chainId }) => chainId)).size, 1);
       assert.equal(stdout, '');
     });
@@ -82,13 +89,13 @@ describe('installed instrumentations', needsLibraries(PACKAGES, 'current', 'redi
 
   test('are left out by HITRACE_DISABLE', async () => {
     const { names } = await traced(['app.cjs'], { HITRACE_DISABLE: 'dataloader' });
-    assert.deepEqual(names, ['mget', 'request']);
+    assert.deepEqual(names, ['generic-pool.acquire', 'mget', 'request']);
   });
 
   test("leave an SDK's exports as they were, and each call in the recording once", async () => {
     for (const [NAMES, copied] of [
       ['', []],
-      ['dataloader,ioredis', ['dataloader.batch', 'dataloader.load']],
+      ['dataloader,dns,ioredis', [...OF_DATALOADER, 'dns.lookup']],
     ]) {
       const args = ['--require', './sdk.cjs', 'app.cjs'];
       const [alone, beside] = await Promise.all([run(args, { NAMES }), traced(args, { NAMES })]);

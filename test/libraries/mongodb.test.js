@@ -18,7 +18,10 @@ describe('on MongoDB', needs('libraries', 'mongod'), () => {
     const host = `127.0.0.1:${server.port}`;
     const client = new MongoClient(`mongodb://${host}/?directConnection=true`);
     const admin = client.db('admin');
-    await admin.command({ replSetInitiate: { _id: 'test', members: [{ _id: 0, host }] } });
+    const members = [{ _id: 0, host }];
+    // Or each commit waits for the disk.
+    const replSetInitiate = { _id: 'test', members, writeConcernMajorityJournalDefault: false };
+    await admin.command({ replSetInitiate });
     while (!(await admin.command({ hello: 1 })).isWritablePrimary) await sleep(50);
     await client.close();
   });

@@ -52,15 +52,16 @@ function isWanted(name) {
 /**
  * @param {string} name
  * @param {string} dir
- * @returns {() => void} Turns it off, the first time.
+ * @param {(turnOff: () => void) => void} watchSdk
+ * @returns {any} The instrumentation.
  */
-function turnOn(name, dir) {
+function turnOn(name, dir, watchSdk) {
   const exports = Module.createRequire(`${dir}/`)(`@opentelemetry/${PREFIX}${name}`);
   const Instrumentation = Object.values(exports).find(
     (/** @type {any} */ value) => typeof value?.prototype?.setTracerProvider === 'function',
   );
   const ours = new Instrumentation();
-  ours.setTracerProvider(require('../otel/provider').tracerProvider());
+  ours.setTracerProvider(require('./queries-of-spans').provider);
   let isOn = true;
   const turnOff = () => {
     if (isOn) ours.disable();
@@ -76,23 +77,40 @@ function turnOn(name, dir) {
         return Reflect.apply(base.enable, this, args);
       },
   );
-  return turnOff;
+  // An SDK's exports must be what they would be without us.
+  watchSdk(turnOff);
+  return ours;
+}
+
+/**
+ * Instrumentations share one hook on `require`, which patches a module only the first time that it
+ * sees it. Those that the app makes later need a new one, or they would miss `http` and the like.
+ *
+ * @param {any} instrumentation The one that made the hook.
+ */
+function keepHookToOurselves(instrumentation) {
+  const Shared = instrumentation._requireInTheMiddleSingleton?.constructor;
+  if (Shared !== undefined) Shared._instance = undefined;
 }
 
 /** @param {Map<string, string>} found */
 function turnOnInstrumentations(found) {
   const wanted = [...found].filter(([name]) => isWanted(name));
   if (wanted.length === 0 || disabled.has('opentelemetry') || !isSwitchedOn('HITRACE_OTEL')) return;
-  const { hasSdk, watchSdk } = require('../otel');
+  const { hasSdk, watchRegistry, watchSdk } = require('../otel');
+  watchRegistry();
   if (hasSdk()) return;
+  const hookMakers = [];
   for (const [name, dir] of wanted) {
     try {
-      // An SDK's exports must be what they would be without us.
-      watchSdk(turnOn(name, dir));
+      const before = Module.prototype.require;
+      const ours = turnOn(name, dir, watchSdk);
+      if (Module.prototype.require !== before) hookMakers.push(ours);
     } catch (error) {
       warnOfFault(name, error);
     }
   }
+  hookMakers.forEach(keepHookToOurselves);
   // Their hook is on `require`, so it must be shown the CommonJS files that `import` loads.
   watchImports((module) => module.require(module.filename));
 }

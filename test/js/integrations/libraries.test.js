@@ -48,6 +48,29 @@ test('so does one that is not as its integration expects, when it loads or later
   }
 });
 
+test("an installed instrumentation's SQL is recorded without its literals", async () => {
+  const instrumentation = () => {
+    exports.Toy = class {
+      setTracerProvider(provider) {
+        const attributes = { 'db.system.name': 'mysql', 'db.query.text': 'select "hunter2"' };
+        const span = provider.getTracer('toy').startSpan('query', { attributes });
+        span.setAttribute('db.statement', "select 'hunter2', a").setAttributes({ rows: 1 }).end();
+      }
+    };
+  };
+  const cwd = appWith([], 'current', {
+    'node_modules/toy/index.js': '',
+    'node_modules/@opentelemetry/instrumentation-toy/index.js': instrumentation,
+  });
+  const { events } = await recorded(process.execPath, [...REGISTER, '-e', '0'], { cwd });
+  assert.deepEqual(events.find(({ type }) => type === 'asyncEnd').attributes, {
+    'db.system.name': 'mysql',
+    'db.query.text': 'select ?',
+    'db.statement': 'select ?, a',
+    rows: 1,
+  });
+});
+
 function logThroughBoth() {
   const winston = require('winston');
   const transports = [new winston.transports.Console()];
@@ -85,6 +108,32 @@ test("a logger that has hitrace's own mixin or format gets each field once", asy
   };
   const { stdout } = await recordedScript(app, { nodeArgs: REGISTER });
   assert.equal(stdout.match(/"(trace|span|chain)_id"/g).length, 6);
+});
+
+test("a line keeps an error's message, and those of an ignored request are left out", async () => {
+  const app = () => {
+    const winston = require('winston');
+    const pino = require('pino')();
+    const logger = winston.createLogger({ transports: [new winston.transports.Console()] });
+    const server = require('node:http').createServer(({ url }, response) => {
+      const fields = { err: new TypeError('declined'), body: { message: 'hunter2' } };
+      pino.error(fields, url);
+      logger.error(url, fields);
+      response.end();
+    });
+    server.listen(0, '127.0.0.1', async () => {
+      const url = `http://127.0.0.1:${server.address().port}`;
+      for (const path of ['/healthz', '/pay']) await fetch(url + path);
+      process.exit();
+    });
+  };
+  const env = { HITRACE_IGNORE: '/healthz' };
+  const { events, stdout } = await recordedScript(app, { nodeArgs: REGISTER, env });
+  assert.deepEqual(
+    events.filter(({ type }) => type === 'log').map(({ tag, message }) => `${tag} ${message}`),
+    ['pino /pay err=TypeError: declined', 'winston /pay err=TypeError: declined'],
+  );
+  assert.equal(stdout.match(/"\/healthz"/g).length, 2);
 });
 
 test("an integration's file is loaded only by an app that uses its library", async () => {

@@ -86,12 +86,24 @@ class DatabaseCall extends Call {
   }
 }
 
+class Query extends DatabaseCall {
+  sql = '';
+  text = '';
+
+  /** @type {Call['close']} */
+  close(slice, error) {
+    // A query builder, such as Knex, goes on to put the query into the error's message.
+    if (error !== undefined) conceal(this.sql, this.text);
+    super.close(slice, error);
+  }
+}
+
 /**
  * @param {string} system
  * @param {Server} server
  * @param {string} name
- * @param {string} key An attribute that says what is asked.
- * @param {string | undefined} value
+ * @param {string} [key] An attribute that says what is asked.
+ * @param {string} [value]
  * @param {string} [collection]
  */
 function openCommand(system, { database, host, port }, name, key, value, collection) {
@@ -110,8 +122,12 @@ function openCommand(system, { database, host, port }, name, key, value, collect
  */
 function beginQuery(system, server, sql) {
   if (!isRecording()) return new DatabaseCall();
-  const [name, text] = typeof sql === 'string' ? describeQuery(system, sql) : [system];
-  return new DatabaseCall(openCommand(system, server, name, 'db.query.text', text));
+  if (typeof sql !== 'string') return new DatabaseCall(openCommand(system, server, system));
+  const [name, text] = describeQuery(system, sql);
+  const query = new Query(openCommand(system, server, name, 'db.query.text', text));
+  query.sql = sql;
+  query.text = text;
+  return query;
 }
 
 /**

@@ -3,6 +3,8 @@
 // Copies another logger's line into the recording.
 
 const { hilog, recordLine } = require('../../../api/hilog');
+const { capture } = require('../../../context/current');
+const { isMuted } = require('../../../context/slices');
 const { withoutLiterals } = require('../../../support/concealed');
 
 /** The recording has these already. */
@@ -11,8 +13,21 @@ const KNOWN_FIELDS = new Set(
 );
 
 /**
- * Records the message and the plain values beside it. Nested objects are left out, as they are
- * where headers, bodies and a database error's details end up.
+ * Nested objects are left out, as they are where headers, bodies and a database error's details
+ * end up. An error, which pino has made a plain object, keeps its type and message.
+ *
+ * @param {any} value
+ */
+function textOf(value) {
+  if (Object(value) !== value) return value === undefined ? undefined : String(value);
+  const isError = typeof value.stack === 'string' && typeof value.message === 'string';
+  if (!isError) return undefined;
+  const type = [value.name, value.type].find((text) => typeof text === 'string');
+  return `${type ?? 'Error'}: ${value.message}`;
+}
+
+/**
+ * Records the message and the values beside it.
  *
  * @param {string} logger
  * @param {number} level A LogLevel.
@@ -20,12 +35,12 @@ const KNOWN_FIELDS = new Set(
  * @param {string} messageKey
  */
 function recordEntry(logger, level, entry, messageKey) {
+  if (isMuted(capture())) return;
   const message = entry[messageKey];
   let line = Object(message) === message ? '' : String(message ?? '');
   for (const key of Object.keys(entry)) {
-    const value = entry[key];
-    const isPlain = Object(value) !== value && value !== undefined;
-    if (isPlain && key !== messageKey && !KNOWN_FIELDS.has(key)) line += ` ${key}=${String(value)}`;
+    const text = key === messageKey || KNOWN_FIELDS.has(key) ? undefined : textOf(entry[key]);
+    if (text !== undefined) line += ` ${key}=${text}`;
   }
   recordLine(level, logger, withoutLiterals(line.trimStart()));
 }

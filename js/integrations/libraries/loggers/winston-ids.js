@@ -6,6 +6,7 @@
 
 const { currentFields } = require('../../../api/log-fields');
 const { capture } = require('../../../context/current');
+const { isMuted } = require('../../../context/slices');
 const { perThread } = require('../../../support/per-thread');
 
 /** Enumerable, since winston copies an entry for each transport and in some formats. */
@@ -21,7 +22,8 @@ const { hooked, labelled, contexts } = perThread('winston', () => ({
 
 /** @param {any} info */
 function stamp(info) {
-  const fields = currentFields();
+  // A line of an ignored request has no ids, but must still be known as one.
+  const fields = isMuted(capture()) ? {} : currentFields();
   if (fields !== undefined) contexts.set(fields, capture());
   if (labelled.delete(info)) {
     for (const key of ['trace_id', 'span_id', 'chain_id']) delete info[key];
