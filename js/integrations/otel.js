@@ -75,10 +75,14 @@ function watchProperty(object, key, listener) {
 
 function watchRegistry() {
   if (!isSwitchedOn('HITRACE_OTEL')) return;
+  state.isWatched = true;
   watchProperty(globalThis, REGISTRY, (parts) => {
     watched.parts = parts;
     if (Object(parts) !== parts) return;
-    watchProperty(parts, 'context', (manager) => manager && follow().followManager(manager));
+    watchProperty(parts, 'context', (manager) => {
+      state.manager = manager;
+      if (manager) follow().followManager(manager);
+    });
     watchProperty(parts, 'trace', followProxy);
     watched.onRegistration();
   });

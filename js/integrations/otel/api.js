@@ -18,6 +18,10 @@ const state = perThread('otel', () => ({
   api: undefined,
   /** @type {any} The provider of the app's own SDK, once it has registered one. */
   sdk: undefined,
+  /** Whether `manager` is kept up to date. The registry's accessors are slow to read. */
+  isWatched: false,
+  /** @type {any} The context manager that is registered. */
+  manager: undefined,
   /** @type {WeakMap<object, import('../../context/slices').Slice>} Of that SDK's spans. */
   copies: new WeakMap(),
   /** @type {(scope: unknown) => boolean} Whether hitrace/register has that tracer's spans too. */

@@ -20,10 +20,19 @@ const NO_OPTIONS = Object.freeze({});
 
 /** The app can have registered another context manager than ours. */
 function managerInUse() {
-  const registered = registry()?.context ?? manager;
+  const registered = (state.isWatched ? state.manager : registry()?.context) ?? manager;
   if (registered !== manager) followManager(registered);
   return registered;
 }
+
+/**
+ * OpenTelemetry's contexts are slow to make, and mostly say no more than hitrace's own.
+ *
+ * @param {any} inUse The context manager.
+ * @returns {any} The active one, or undefined if it would hold only the current slice.
+ */
+const activeIfNeeded = (inUse) =>
+  inUse === manager && capture().local === undefined ? undefined : inUse.active();
 
 /** @param {unknown} kind OpenTelemetry's API numbers them as we do. */
 const kindOf = (kind) =>
@@ -86,20 +95,22 @@ class Tracer {
   /**
    * @param {unknown} name
    * @param {any} options
-   * @param {any} theirs
+   * @param {any} theirs Can be undefined if it is the active one.
    * @param {boolean} isActive
    */
   #start(name, options, theirs, isActive) {
     try {
-      if (theirs.getValue(SUPPRESSED) === true || isMuted(capture())) return spanOfNothing();
-      if (this.#isRepeat) return spanOfNothing(theirs.getValue(SPAN)?.spanContext());
+      if (theirs?.getValue(SUPPRESSED) === true || isMuted(capture())) return spanOfNothing();
+      if (this.#isRepeat) {
+        return spanOfNothing((theirs ?? manager.active()).getValue(SPAN)?.spanContext());
+      }
       const { attributes, kind, links, root, startTime } = options ?? NO_OPTIONS;
       /** @type {Fields} */
       const fields = [Field.SCOPE, this.#name];
       if (this.#version !== undefined) fields.push(Field.SCOPE_VERSION, this.#version);
       if (startTime !== undefined) fields.push(Field.GIVEN_TIME, timeOf(startTime));
       addAttributes(fields, attributes);
-      const parent = root ? undefined : theirs.getValue(SPAN);
+      const parent = root ? undefined : theirs?.getValue(SPAN);
       const span = startBelow(parent, isActive && !root, String(name), kindOf(kind), fields);
       return links === undefined ? span : span.addLinks(links);
     } catch {
@@ -116,7 +127,8 @@ class Tracer {
   startSpan(name, options, context) {
     const theirs = this.#theirs;
     if (theirs !== undefined) return theirs.startSpan(name, options, context);
-    return this.#start(name, options, context ?? managerInUse().active(), context === undefined);
+    const outer = context ?? activeIfNeeded(managerInUse());
+    return this.#start(name, options, outer, !context);
   }
 
   /**
@@ -130,11 +142,12 @@ class Tracer {
     if (last < 0) return undefined;
     const given = last === 2 ? rest[1] : undefined;
     const inUse = managerInUse();
-    const outer = given ?? inUse.active();
-    const span = this.#start(name, last > 0 ? rest[0] : undefined, outer, given === undefined);
-    const inner = outer.setValue(SPAN, span);
+    const outer = given ?? activeIfNeeded(inUse);
+    const span = this.#start(name, last > 0 ? rest[0] : undefined, outer, !given);
     const context = span.hitraceContext;
     const fn = rest[last];
+    if (outer === undefined && context?.isValid) return callUnder(context, fn, undefined, [span]);
+    const inner = (outer ?? inUse.active()).setValue(SPAN, span);
     if (context === undefined || !isOurs(inUse)) return inUse.with(inner, fn, undefined, span);
     return callUnder(carrying(context, inner), fn, undefined, [span]);
   }
