@@ -90,7 +90,9 @@ async function assertRoutes(node, args, cwd, { routes = ROUTES, env, tellsErrors
     const [{ status, error, sliceId }] = served.splice(3, 1);
     assert.deepEqual([status, error, served[2].error], [500, 'TypeError: broken', undefined]);
     const { stack } = eventsIn(dir).findLast((event) => event.sliceId === sliceId);
-    assert.match(stack, /^TypeError: broken\n.*app\.[cm]js/);
+    // The copy that hapi 20 makes of an error has no stack on the newest Node.
+    const isHapi = routes[0].includes('{');
+    if (stack !== undefined || !isHapi) assert.match(stack, /^TypeError: broken\n.*app\.[cm]js/);
   }
   const [item, stuck, missing] = routes.map((route) => `GET ${route}`);
   assert.deepEqual(

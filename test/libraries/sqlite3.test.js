@@ -14,7 +14,7 @@ async function buildSqlite3(dir) {
   const sources = fs.readdirSync(`${dir}/src`).filter((name) => name.endsWith('.cc'));
   fs.writeFileSync(`${dir}/all.cc`, sources.map((name) => `#include "src/${name}"\n`).join(''));
   const headers = [
-    ...['.', path.join(process.execPath, '../../include/node')],
+    ...['.', ...['include/node', 'include'].map((to) => path.join(process.execPath, '../..', to))],
     path.dirname(require.resolve('node-addon-api')),
   ].map((folder) => `-I${folder}`);
   const script = `tar xf deps/*.tar.gz --strip-components=1 && mkdir build &&
