@@ -7,25 +7,16 @@
 void hitrace__notable_init(struct hitrace__notable *notable) {
   *notable = (struct hitrace__notable){0};
   for (int at = 0; at < HITRACE__MERIT_COUNT; at++) notable->by[at].drop = free;
-  hitrace__map_init(&notable->heaviest, sizeof(struct hitrace__heaviest));
 }
 
 bool hitrace__notable_is_whole(const struct hitrace__notable *notable) {
   for (int at = 0; at < HITRACE__MERIT_COUNT; at++) {
     if (notable->by[at].failed) return false;
   }
-  return !notable->labels.failed;
+  return true;
 }
 
 void hitrace__notable_free(struct hitrace__notable *notable) {
-  size_t cursor = 0;
-  const struct hitrace__heaviest *left = NULL;
-  while ((left = hitrace__map_next(&notable->heaviest, &cursor, NULL)) !=
-         NULL) {
-    hitrace__label_drop(left->name);
-  }
-  hitrace__map_free(&notable->heaviest);
-  hitrace__labels_free(&notable->labels);
   for (int at = 0; at < HITRACE__MERIT_COUNT; at++) {
     hitrace__ranking_free(&notable->by[at]);
   }
@@ -55,33 +46,11 @@ static void take_failure(struct hitrace__notable *notable,
   }
 }
 
-static void weigh(struct hitrace__notable *notable,
-                  const struct hitrace__slice *slice, uint64_t self_ns) {
-  struct hitrace__heaviest *heaviest =
-      hitrace__map_put(&notable->heaviest, slice->begin.id.chain, 0);
-  notable->labels.failed |= heaviest == NULL;
-  if (heaviest == NULL || self_ns <= heaviest->ns) return;
-  hitrace__label_drop(heaviest->name);
-  *heaviest = (struct hitrace__heaviest){
-      hitrace__label_of(&notable->labels, slice->name), self_ns};
-}
-
-struct hitrace__heaviest hitrace__take_heaviest(
-    struct hitrace__notable *notable, uint64_t chain) {
-  const struct hitrace__heaviest *found =
-      hitrace__map_get(&notable->heaviest, chain, 0);
-  if (found == NULL) return (struct hitrace__heaviest){0};
-  const struct hitrace__heaviest heaviest = *found;
-  hitrace__map_remove(&notable->heaviest, chain, 0);
-  return heaviest;
-}
-
 void hitrace__notable_take(struct hitrace__notable *notable,
                            const struct hitrace__event *end, uint64_t self_ns) {
   const struct hitrace__slice *slice = end->slice;
   if (!slice->begin.id.valid) return;
   const bool is_root = slice->begin.parent_id == 0 || slice->remote_parent;
-  weigh(notable, slice, self_ns);
   offer(&notable->by[HITRACE__MOST_SELF_TIME], self_ns, end);
   if (is_root) {
     offer(&notable->by[HITRACE__LONGEST_ROOTS],

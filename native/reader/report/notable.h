@@ -4,8 +4,6 @@
 #ifndef HITRACE_READER_NOTABLE_H
 #define HITRACE_READER_NOTABLE_H
 
-#include "reader/base/label.h"
-#include "reader/base/map.h"
 #include "reader/model/event.h"
 #include "reader/report/ranking.h"
 
@@ -20,15 +18,7 @@ enum hitrace__merit {
   HITRACE__MERIT_COUNT,
 };
 
-/* The name of a chain's slice with the most self time, and that time. */
-struct hitrace__heaviest {
-  struct hitrace__label *name;
-  uint64_t ns;
-};
-
 struct hitrace__notable {
-  struct hitrace__map heaviest; /* by chain, until the chain is done */
-  struct hitrace__labels labels;
   struct hitrace__ranking by[HITRACE__MERIT_COUNT]; /* of kept events */
   uint64_t failures;
 };
@@ -41,10 +31,6 @@ void hitrace__notable_free(struct hitrace__notable *notable);
 /* Give it each event that closes a slice. */
 void hitrace__notable_take(struct hitrace__notable *notable,
                            const struct hitrace__event *end, uint64_t self_ns);
-
-/* Call it once for each chain that is done. The caller drops the name. */
-struct hitrace__heaviest hitrace__take_heaviest(
-    struct hitrace__notable *notable, uint64_t chain);
 
 /* These return NULL if the slice was not kept. */
 const struct hitrace__slice *hitrace__notable_slice(

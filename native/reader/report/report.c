@@ -25,14 +25,13 @@ static void drop_listed(void *listed) {
 }
 
 static void offer(struct hitrace__ranking *ranking, uint64_t rank,
-                  const struct hitrace__chain *chain,
-                  struct hitrace__heaviest heaviest) {
+                  const struct hitrace__chain *chain) {
   if (!hitrace__ranking_wants(ranking, rank)) return;
   struct hitrace__listed_chain *listed = calloc(1, sizeof *listed);
   if (listed != NULL) {
     listed->id = chain->id;
     listed->summary = *chain->summary;
-    listed->heaviest = heaviest;
+    listed->heaviest = chain->heaviest;
     if (chain->cause_count != 0) listed->cause = chain->causes[0];
     each_label(listed, true);
   }
@@ -41,15 +40,12 @@ static void offer(struct hitrace__ranking *ranking, uint64_t rank,
 
 static void take_chain(void *context, const struct hitrace__chain *chain) {
   struct hitrace__report *report = context;
-  const struct hitrace__heaviest heaviest =
-      hitrace__take_heaviest(&report->notable, chain->id);
   (void)hitrace__routes_add(report->routes, chain);
-  offer(&report->slowest, hitrace__summary_ns(chain->summary), chain, heaviest);
+  offer(&report->slowest, hitrace__summary_ns(chain->summary), chain);
   if (chain->summary->status >= HITRACE__STATUS_RECOVERED) {
     report->recovered += chain->summary->status == HITRACE__STATUS_RECOVERED;
-    offer(&report->failed, hitrace__trouble_rank(chain), chain, heaviest);
+    offer(&report->failed, hitrace__trouble_rank(chain), chain);
   }
-  hitrace__label_drop(heaviest.name);
 }
 
 struct hitrace__report *hitrace__report_new(
@@ -116,6 +112,7 @@ void hitrace__report_take(void *context, const struct hitrace__event *event) {
   if (hitrace__closes_slice(event)) {
     const uint64_t self_ns = hitrace__open_slices_close(
         &report->open, event, is_culprit(report, event));
+    hitrace__chains_weigh(report->chains, event->slice, self_ns);
     hitrace__notable_take(&report->notable, event, self_ns);
     if (event->slice->outcome == HITRACE__OUTCOME_ENDED) {
       hitrace__total_slice(&report->totals, event, self_ns);

@@ -17,7 +17,7 @@ struct hitrace__listed_chain {
   uint64_t id;
   struct hitrace__summary summary;
   struct hitrace__cause cause; /* its largest; its time is 0 if it has none */
-  struct hitrace__heaviest heaviest;
+  struct hitrace__heaviest_slice heaviest;
 };
 
 struct hitrace__report {
