@@ -6,7 +6,7 @@ const { addon } = require('./binding');
 const { perThread } = require('../support/per-thread');
 const { words, NAME } = require('./shared');
 
-/** HITRACE__MAX_NAMES in native/core/record/names.h. It is for the latest name that found no room. */
+/** HITRACE__MAX_NAMES in native/core/record/names.h: for the latest name that found no room. */
 const SPARE_NUMBER = 2048;
 const MAX_NAME_LENGTH = 256;
 /** A full table starts afresh after this many misses, in case other names are hot now. */

@@ -28,36 +28,37 @@ static const char *const forms[] = {
 
 enum { FORM_COUNT = sizeof forms / sizeof *forms, ID_GROUP = 2 };
 
-/* Returns the text after the id, or NULL if the form has none in it. */
-static const char *match(const char *form, const char *text,
-                         struct hitrace__typed_id *id) {
+/* Moves `*rest` past the id, if it has one of this form. */
+static bool match(const char *form, const char **rest,
+                  struct hitrace__typed_id *id) {
+  const char *text = *rest;
   regex_t pattern;
   regmatch_t groups[ID_GROUP + 1];
-  if (regcomp(&pattern, form, REG_EXTENDED | REG_ICASE) != 0) return NULL;
+  if (regcomp(&pattern, form, REG_EXTENDED | REG_ICASE) != 0) return false;
   const bool found = regexec(&pattern, text, ID_GROUP + 1, groups, 0) == 0;
   regfree(&pattern);
-  if (!found) return NULL;
+  if (!found) return false;
   *id = (struct hitrace__typed_id){0};
   char *digit = id->digits;
   for (regoff_t at = groups[ID_GROUP].rm_so; at < groups[ID_GROUP].rm_eo;
        at++) {
     if (text[at] != '-') *digit++ = (char)tolower((unsigned char)text[at]);
   }
-  return text + groups[ID_GROUP].rm_eo;
+  *rest += groups[ID_GROUP].rm_eo;
+  return true;
 }
 
 struct hitrace__typed_id hitrace__find_typed_id(const char *text) {
   struct hitrace__typed_id id = {0};
   for (size_t at = 0; at < FORM_COUNT - 1; at++) {
-    if (match(forms[at], text, &id) != NULL) return id;
+    if (match(forms[at], &text, &id)) return id;
   }
   /* An id with nothing to mark it must be the only one. */
   const char *bare = forms[FORM_COUNT - 1];
   struct hitrace__typed_id other;
-  const char *rest = match(bare, text, &id);
-  while (rest != NULL) {
-    rest = match(bare, rest, &other);
-    if (rest != NULL && strcmp(id.digits, other.digits) != 0) {
+  if (!match(bare, &text, &id)) return id;
+  while (match(bare, &text, &other)) {
+    if (strcmp(id.digits, other.digits) != 0) {
       return (struct hitrace__typed_id){.is_ambiguous = true};
     }
   }

@@ -38,7 +38,7 @@ static inline uint64_t hitrace__slice_id(uint64_t process_key, uint64_t task_id,
 /* The same for a slice that no receiver can be under: one outside any chain, or
  * with HITRACE__SLICE_ASIDE. */
 static inline uint64_t hitrace__spanless_slice_id(uint64_t process_key,
-                                                   uint64_t task_id) {
+                                                  uint64_t task_id) {
   if ((task_id & HITRACE__DISTINCT_TASK) == 0) {
     return hitrace__slice_id(process_key, task_id, 0);
   }

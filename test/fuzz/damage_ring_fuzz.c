@@ -34,8 +34,8 @@ static void fill(struct input *input, union place *place) {
   uint64_t count = 0;
   for (size_t runs = take_choice(input, 4); runs != 0; runs--) {
     struct hitrace__event_record event = {
-        .head = {types[take_choice(input, COUNT(types))],
-                 take_choice(input, 2) * HITRACE__FLAG_OWN_TASK},
+        .head = {.type = types[take_choice(input, COUNT(types))],
+                 .flags = take_choice(input, 2) * HITRACE__FLAG_OWN_TASK},
         .value = take_number(input, 1)};
     event.head.size = (uint16_t)hitrace__event_size(event.head.type);
     for (size_t left = take_choice(input, 128); left != 0;

@@ -36,7 +36,7 @@ static void check_page(struct input rest) {
     skip(&rest, ">");
     const struct input content = take_until(&rest, '<');
     CHECK(is_script ? is_json(content)
-                  : memchr(content.bytes, '&', content.size) == NULL);
+                    : memchr(content.bytes, '&', content.size) == NULL);
     CHECK(skip(&rest, is_script ? "</script>\n" : "</div>\n"));
   }
   CHECK(skip(&rest, "<template id=\"end\"></template>\n") && rest.size == 0);

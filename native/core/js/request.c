@@ -133,7 +133,8 @@ static inline bool is_wanted(struct hitrace__thread *self) {
 void hitrace__perform_with(struct hitrace__text name,
                            struct hitrace__text fields) {
   struct hitrace__thread *self = hitrace__self();
-  if (is_marker(self) ? !is_wanted(self) : hitrace__slice_quickly(self, fields)) {
+  if (is_marker(self) ? !is_wanted(self)
+                      : hitrace__slice_quickly(self, fields)) {
     return;
   }
   struct hitrace__field list[MAX_FIELDS];
@@ -142,7 +143,8 @@ void hitrace__perform_with(struct hitrace__text name,
          hitrace__take_field(&fields, &next->tag, &next->key, &next->value)) {
     next++;
   }
-  dispatch(self,
+  dispatch(
+      self,
       &(struct hitrace__event){
           .name = name, .fields = list, .field_count = (size_t)(next - list)});
 }
@@ -162,7 +164,7 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
 void hitrace__perform(void) {
   struct hitrace__thread *self = hitrace__self();
   if (is_marker(self) ? !is_wanted(self) || mark_quickly(self)
- : hitrace__slice_quickly(self, hitrace__text_of(""))) {
+                      : hitrace__slice_quickly(self, hitrace__text_of(""))) {
     return;
   }
   dispatch(self, &(struct hitrace__event){.name = {"", 0}});

@@ -203,9 +203,10 @@ static void make_room(struct hitrace__keeper *keeper,
   }
 }
 
-void hitrace__keep(struct hitrace__keeper *keeper,
-                   const struct hitrace__chunk_header *chunk,
-                   struct hitrace__loose_ends ends, uint64_t last_ns) {
+void hitrace__keep_loose_ends(struct hitrace__keeper *keeper,
+                              const struct hitrace__chunk_header *chunk,
+                              struct hitrace__loose_ends ends,
+                              uint64_t last_ns) {
   const struct handing handing = {
       keeper, hitrace__view_chunk(chunk, keeper->shelves.chunk_size),
       chunk->writer, hitrace__chunk_tag(chunk->sequence)};

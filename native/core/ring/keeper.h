@@ -19,9 +19,10 @@ struct hitrace__keeper {
 
 /* A writer's chunks must come in their order. The caller empties the chunk
  * before it calls anything else here. */
-void hitrace__keep(struct hitrace__keeper *keeper,
-                   const struct hitrace__chunk_header *chunk,
-                   struct hitrace__loose_ends ends, uint64_t last_ns);
+void hitrace__keep_loose_ends(struct hitrace__keeper *keeper,
+                              const struct hitrace__chunk_header *chunk,
+                              struct hitrace__loose_ends ends,
+                              uint64_t last_ns);
 
 /* Discards ends and annotations that wait for a begin, given that the ring has
  * nothing from before `oldest_ns`. */

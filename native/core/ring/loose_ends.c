@@ -123,7 +123,8 @@ static inline uint16_t *list_of_task(struct search *search, uint32_t offset) {
 }
 
 static void end_async(struct search *search, uint32_t offset) {
-  for (uint16_t *list = list_of_task(search, offset); *list != 0;) {
+  uint16_t *list = list_of_task(search, offset);
+  while (search->found.items != NULL && *list != 0) {
     struct hitrace__loose_end *item = &search->found.items[*list - 1];
     if (!are_of_one_slice(search->view, item->offset, offset)) {
       list = &item->next;

@@ -141,7 +141,8 @@ static int overwrite_oldest(struct hitrace__ring *ring,
   ring->filled_count--;
   if (++ring->turns % ring->chunk_count == 0)
     hitrace__discard_strays(&ring->keeper, oldest_ns(ring));
-  hitrace__keep(&ring->keeper, oldest.chunk, oldest.ends, oldest.last_ns);
+  hitrace__keep_loose_ends(&ring->keeper, oldest.chunk, oldest.ends,
+                           oldest.last_ns);
   free(oldest.ends.items);
   ring->debt -= oldest.debt;
   plan_reserve(ring);

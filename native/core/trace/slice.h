@@ -3,9 +3,9 @@
 #define HITRACE_CORE_SLICE_H
 
 #include "common/slice_id.h"
+#include "core/base/gate.h"
 #include "core/event/event.h"
 #include "core/id/ids.h"
-#include "core/base/gate.h"
 #include "core/record/context_record.h"
 
 enum {

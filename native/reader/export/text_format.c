@@ -136,7 +136,7 @@ static void put_arguments(struct state *state, struct hitrace__output *out,
 }
 
 static void put_marker(struct state *state, const struct hitrace__event *event,
-                      struct hitrace__output *out) {
+                       struct hitrace__output *out) {
   const enum hitrace__read_type type = event->type;
   if (type > HITRACE__READ_COUNTER) return;
   /* Viewers pair these lines themselves, and would close the wrong slice. */

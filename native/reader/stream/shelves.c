@@ -20,11 +20,11 @@ static void add_event(const struct reading *reading,
                       const struct hitrace__kept_record *record,
                       const unsigned char *inside) {
   const uint32_t size = record->head.size - sizeof *record;
-  unsigned char *bytes =
-      hitrace__need(reading->reader, malloc(HEADER_SIZE + size));
+  unsigned char *bytes = malloc(HEADER_SIZE + size);
   struct chunk *chunk =
       bytes != NULL ? hitrace__array_push(reading->kept, sizeof *chunk) : NULL;
-  if (hitrace__need(reading->reader, chunk) == NULL) {
+  (void)hitrace__need(reading->reader, chunk);
+  if (chunk == NULL) {
     free(bytes);
     return;
   }

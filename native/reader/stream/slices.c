@@ -53,7 +53,8 @@ static struct hitrace__key match_of(const struct hitrace__event *event) {
   return (struct hitrace__key){scope, event->value.bits};
 }
 
-static uint64_t id_of(const struct hitrace__event *begin, bool async, bool is_aside) {
+static uint64_t id_of(const struct hitrace__event *begin, bool async,
+                      bool is_aside) {
   if (async && begin->own_task && !begin->tracepoint) {
     const uint64_t key = begin->source->process->key;
     return begin->id.valid && !is_aside

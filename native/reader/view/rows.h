@@ -22,7 +22,8 @@ enum hitrace__row_type {
 struct hitrace__page_row {
   int64_t start;
   int64_t amount; /* a duration, or a counter's value */
-  /* A message's span, the number that pairs a SUBMIT with its RUNs, or a stall's stack.
+  /* A message's span, the number that pairs a SUBMIT with its RUNs, or a
+   * stall's stack.
    */
   int64_t tag;
   uint64_t id, parent_id, chain_id;

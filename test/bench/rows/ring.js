@@ -52,7 +52,10 @@ const rowOf = (name, title, time) => ({
   name,
   title,
   unit: 'ns',
-  sides: { hitrace: (job) => time(root, job), 'hitrace, earlier': (job) => time(earlierCheckout(), job) },
+  sides: {
+    hitrace: (job) => time(root, job),
+    'hitrace, earlier': (job) => time(earlierCheckout(), job),
+  },
   targets: [
     { of: 'hitrace / earlier', ratio: (m) => m.hitrace / m['hitrace, earlier'], atMost: 1.05 },
   ],

@@ -36,13 +36,15 @@ describe('when the ring has turned', () => {
       });
       hung.setAttribute('user', 'ann');
       const before = process.hrtime.bigint();
-      await chain.run('slow', async () => {
+      const inside = await chain.run('slow', async () => {
+        const start = process.hrtime.bigint();
         turn();
         hung.setName('GET /export');
         for (let rows = 1; rows <= 20_000; rows++) hung.setAttribute('rows', rows);
         turn();
-        console.log(Number(process.hrtime.bigint() - before));
+        return process.hrtime.bigint() - start;
       });
+      console.log(`[${inside}, ${process.hrtime.bigint() - before}]`);
     },
     { env: ring('512') },
   );
@@ -64,7 +66,8 @@ describe('when the ring has turned', () => {
   it('a slice that outlasted it has its true duration', async () => {
     const { dir, stdout } = await recorded;
     const { durationNs } = (await reportOf(dir)).slowest.list.find(({ name }) => name === 'slow');
-    assert.ok(Math.abs(durationNs / Number(stdout) - 1) < 0.2, `${durationNs} of ${stdout}`);
+    const [least, most] = JSON.parse(stdout);
+    assert.ok(durationNs > least * 0.99 && durationNs < most * 1.01, `${durationNs}: ${stdout}`);
   });
 });
 

@@ -76,8 +76,10 @@ it('gives a child in another folder the same relative directory', async () => {
 it('gives JS the same rules, for text, switches and lists', async () => {
   const env = { A: ' "a b" # c\r', B: 'FALSE\r', C: 'maybe', D: '["/a", "/b c"]', E: ' # none' };
   const source = `
-    const { isSwitchedOn, listSetting, setting } = require(${JSON.stringify(`${root}/js/support/settings`)});
-    const values = [setting('A'), isSwitchedOn('B'), isSwitchedOn('C'), listSetting('D'), listSetting('E')];
+    const { isSwitchedOn, listSetting, setting } =
+      require(${JSON.stringify(`${root}/js/support/settings`)});
+    const values =
+      [setting('A'), isSwitchedOn('B'), isSwitchedOn('C'), listSetting('D'), listSetting('E')];
     console.log(JSON.stringify(values));`;
   const { stdout, stderr } = await succeeds(node(['-e', source], { env }));
   assert.deepEqual(JSON.parse(stdout), ['a b', false, true, ['/a', '/b c'], []]);

@@ -120,7 +120,7 @@ print(seen.decode())`;
   assert.deepEqual(stdout.match(/read \w+|got \d+/g), ['read typed', 'got 2']);
 });
 
-test('the command ends as its program did, which starts with no signal blocked or ignored', async () => {
+test('a program starts with no signal blocked or ignored, and record ends as it did', async () => {
   const fateOf = async (line) => {
     const { status, signal } = await hitrace(record('sh', '-c', `ulimit -c 0; ${line}`));
     return status ?? signal;

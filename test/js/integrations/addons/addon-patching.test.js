@@ -6,7 +6,12 @@ const { test } = require('node:test');
 const { buildAddon } = require('../../../support/addons');
 const { run } = require('../../../support/packaging');
 const { fixture, node, recordedScript, script, succeeds } = require('../../../support/programs');
-const { REGISTER, runWithAddon, slicesNamed, workAddon } = require('../../../support/traced-addons');
+const {
+  REGISTER,
+  runWithAddon,
+  slicesNamed,
+  workAddon,
+} = require('../../../support/traced-addons');
 
 const HARDENED = ['-fno-plt', '-Wl,-z,relro,-z,now'];
 

@@ -69,7 +69,7 @@ describe('a server with no tracing code', () => {
   });
 
   it('has collections as slices of no chain, and the counters', () => {
-    const pauses = allEventsIn(dir).filter((event) => event.name.startsWith('GC: ') && event.duration);
+    const pauses = allEventsIn(dir).filter(({ name, duration }) => /^GC: /.test(name) && duration);
     assert.ok(pauses.length > 0 && pauses.every(({ chainId }) => chainId === 0n));
     const most = Object.fromEntries(report.counters.map(({ name, max }) => [name, max]));
     assert.ok(most['event loop delay (ms)'] >= 150);
