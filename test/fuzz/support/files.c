@@ -93,11 +93,26 @@ struct hitrace__reader *open_files(struct hitrace__read_options options) {
   return reader;
 }
 
+/* Snapshots of one recording are read as one source, and a file that a forked
+ * child never used as none. */
+static size_t count_recordings(void) {
+  uint64_t keys[MAX_FILES];
+  size_t count = 0;
+  for (size_t i = 0; i < file_count; i++) {
+    struct hitrace__file_header header = {0};
+    CHECK(pread(files[i].fd, &header, sizeof header, 0) >= 0);
+    bool is_new = !hitrace__is_unused(&header);
+    for (size_t j = 0; j < count; j++) is_new &= keys[j] != header.file_key;
+    if (is_new) keys[count++] = header.file_key;
+  }
+  return count;
+}
+
 size_t close_files(struct hitrace__reader *reader) {
   const struct hitrace__overview overview = hitrace__reader_overview(reader);
   CHECK(!overview.failed);
   /* No file is passed over in silence, and none floods the user. */
-  CHECK(overview.source_count + overview.problem_count >= file_count);
+  CHECK(overview.source_count + overview.problem_count >= count_recordings());
   CHECK(overview.problem_count <= 2 * file_count);
   for (size_t i = 0; i < overview.problem_count; i++) {
     const struct hitrace__problem *problem = hitrace__reader_problem(reader, i);
