@@ -280,6 +280,8 @@ function close(slice, hasFailed, fields) {
     else requestNamed(code, slice.name);
   }
   slice.isOpen = false;
+  // A timer or a socket can keep its context for long, and must not pin a request through it.
+  slice.owner = undefined;
   // Or a job that starts its next round from inside this one would keep every round alive.
   slice.outer = nearestOpen(slice.outer);
 }
