@@ -87,7 +87,7 @@ class Tracer {
     this.#isRepeat = state.isRepeat(name);
   }
 
-  get #theirs() {
+  #theirs() {
     if (state.sdk === undefined || !this.#givesWay) return undefined;
     return (this.#successor ??= state.sdk.getTracer(this.#name, this.#version));
   }
@@ -125,7 +125,7 @@ class Tracer {
    * @param {any} [context]
    */
   startSpan(name, options, context) {
-    const theirs = this.#theirs;
+    const theirs = this.#theirs();
     if (theirs !== undefined) return theirs.startSpan(name, options, context);
     const outer = context ?? activeIfNeeded(managerInUse());
     return this.#start(name, options, outer, !context);
@@ -136,7 +136,7 @@ class Tracer {
    * @param {...any} rest Optional options and context, and then the function.
    */
   startActiveSpan(name, ...rest) {
-    const theirs = this.#theirs;
+    const theirs = this.#theirs();
     if (theirs !== undefined) return theirs.startActiveSpan(name, ...rest);
     const last = Math.min(rest.length, 3) - 1;
     if (last < 0) return undefined;

@@ -65,7 +65,7 @@ class Span {
   }
 
   /** The slice, while there is a point in saying something about it. */
-  get #open() {
+  #open() {
     const slice = this.hitraceSlice;
     return slice !== undefined && isRecorded(slice) ? slice : undefined;
   }
@@ -83,7 +83,7 @@ class Span {
   }
 
   isRecording() {
-    return this.#open !== undefined;
+    return this.#open() !== undefined;
   }
 
   /**
@@ -91,7 +91,7 @@ class Span {
    * @param {unknown} value
    */
   setAttribute(key, value) {
-    const slice = this.#open;
+    const slice = this.#open();
     if (slice === undefined || typeof key !== 'string' || key === '') return this;
     const checked = valueOf(value);
     if (checked !== undefined) setField(slice, key, checked);
@@ -100,7 +100,7 @@ class Span {
 
   /** @param {unknown} attributes */
   setAttributes(attributes) {
-    const slice = this.#open;
+    const slice = this.#open();
     if (slice !== undefined) annotate(slice, addAttributes([], attributes));
     return this;
   }
@@ -111,7 +111,7 @@ class Span {
    * @param {unknown} [time]
    */
   addEvent(name, attributesOrTime, time) {
-    const slice = this.#open;
+    const slice = this.#open();
     if (slice === undefined || typeof name !== 'string') return this;
     const secondTime = timeOf(attributesOrTime);
     const attributes = secondTime === undefined ? attributesOrTime : undefined;
@@ -121,7 +121,7 @@ class Span {
 
   /** @param {unknown} link */
   addLink(link) {
-    const slice = this.#open;
+    const slice = this.#open();
     const fields = slice && fieldsOfLink(link);
     if (slice !== undefined && fields !== undefined) addLink(slice, fields);
     return this;
@@ -139,7 +139,7 @@ class Span {
 
   /** @param {{ code: number, message?: string }} status Ok is final. */
   setStatus(status) {
-    const slice = this.#open;
+    const slice = this.#open();
     if (slice === undefined || this.#isOk) return this;
     try {
       const { code, message } = status;
@@ -156,7 +156,7 @@ class Span {
 
   /** @param {string} name */
   updateName(name) {
-    const slice = this.#open;
+    const slice = this.#open();
     if (slice !== undefined && typeof name === 'string') setField(slice, Field.OWN_NAME, name);
     return this;
   }
@@ -166,7 +166,7 @@ class Span {
    * @param {unknown} [time]
    */
   recordException(exception, time) {
-    if (this.#open === undefined) return;
+    if (this.#open() === undefined) return;
     try {
       const error = typeof exception === 'string' ? { message: exception } : exception;
       const type = (error.code ? String(error.code) : error.name) || undefined;
