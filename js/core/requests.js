@@ -4,7 +4,7 @@
 // native/common/format.h.
 
 const { addon } = require('./binding');
-const { enterCore, leaveCore } = require('./calls');
+const { takeChange } = require('./calls');
 const { Field, Tag, clearFields, memory, putFields, putOneField } = require('../support/fields');
 const { numberOfKey, numberOfName, numberOfStart } = require('./names');
 const { words, number, NAME, OPERAND, REQUEST } = require('./shared');
@@ -14,17 +14,21 @@ const performInCore = addon.perform;
 const performInCoreWith = addon.createPerformWith(memory) ?? performInCore;
 
 function perform() {
-  enterCore();
   performInCore();
-  leaveCore();
+  takeChange();
 }
 
 /** @param {string} [name] */
 function performWith(name) {
-  enterCore();
   if (name === undefined) performInCoreWith();
   else performInCoreWith(name);
-  leaveCore();
+  takeChange();
+}
+
+/** @param {string} name */
+function performWithOnly(name) {
+  clearFields();
+  performWith(name);
 }
 
 const Action = Object.freeze({
@@ -65,9 +69,8 @@ function requestNamed(code, name) {
   const numbered = (code & 0xff) === Action.ASYNC_BEGIN ? numberOfStart(name) : numberOfName(name);
   words[REQUEST] = code;
   words[NAME] = numbered;
-  if (numbered !== 0) return perform();
-  clearFields();
-  performWith(name);
+  if (numbered !== 0) perform();
+  else performWithOnly(name);
 }
 
 /**

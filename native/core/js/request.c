@@ -4,6 +4,7 @@
 #include "core/base/gate.h"
 #include "core/event/current.h"
 #include "core/event/join.h"
+#include "core/id/frames.h"
 #include "core/id/ids.h"
 #include "core/id/traceparent.h"
 #include "core/js/request_actions.h"
@@ -57,8 +58,7 @@ static void open_slice(struct hitrace__thread *self, unsigned action,
   self->shared.number = (double)hitrace__slice_open(self, event, owns_span);
 }
 
-static void dispatch(struct hitrace__thread *self,
-                     struct hitrace__event *event) {
+static void act(struct hitrace__thread *self, struct hitrace__event *event) {
   struct hitrace__shared *shared = &self->shared;
   const unsigned action = shared->request & 0xff;
   unsigned flags = shared->request >> 8 & 0xff;
@@ -117,6 +117,24 @@ static void dispatch(struct hitrace__thread *self,
   hitrace__record(self, event);
 }
 
+/* JS fetches a change of the id when the call returns, so none is pushed. */
+static void dispatch(struct hitrace__thread *self,
+                     struct hitrace__event *event) {
+  self->shared.is_js_calling = 1;
+  act(self, event);
+  self->shared.is_js_calling = 0;
+}
+
+/* A change that an earlier callback could not push must not pass for ours. */
+static inline struct hitrace__thread *self_without_stale_change(void) {
+  struct hitrace__thread *self = hitrace__self();
+  if (__builtin_expect(self->shared.state & HITRACE__CHANGED, 0) &&
+      self->frames != NULL) {
+    hitrace__frames_refresh();
+  }
+  return self;
+}
+
 static inline bool is_marker(const struct hitrace__thread *self) {
   return (self->shared.request & 0xff) >= HITRACE__FIRST_EVENT;
 }
@@ -132,7 +150,7 @@ static inline bool is_wanted(struct hitrace__thread *self) {
 
 void hitrace__perform_with(struct hitrace__text name,
                            struct hitrace__text fields) {
-  struct hitrace__thread *self = hitrace__self();
+  struct hitrace__thread *self = self_without_stale_change();
   if (is_marker(self) ? !is_wanted(self)
                       : hitrace__slice_quickly(self, fields)) {
     return;
@@ -149,7 +167,8 @@ void hitrace__perform_with(struct hitrace__text name,
           .name = name, .fields = list, .field_count = (size_t)(next - list)});
 }
 
-static inline bool mark_quickly(const struct hitrace__thread *self) {
+__attribute__((always_inline)) static inline bool mark_quickly(
+    const struct hitrace__thread *self) {
   const struct hitrace__shared *shared = &self->shared;
   const unsigned type = shared->request & 0xff;
   unsigned flags = shared->request >> 8 & 0xff;
@@ -161,11 +180,27 @@ static inline bool mark_quickly(const struct hitrace__thread *self) {
                                  name != NULL ? name->offset : 0, value);
 }
 
-void hitrace__perform(void) {
-  struct hitrace__thread *self = hitrace__self();
+/* Apart, so that the commonest marker saves no registers for it. */
+__attribute__((noinline)) static void perform_carefully(void) {
+  struct hitrace__thread *self = self_without_stale_change();
   if (is_marker(self) ? !is_wanted(self) || mark_quickly(self)
                       : hitrace__slice_quickly(self, hitrace__text_of(""))) {
     return;
   }
   dispatch(self, &(struct hitrace__event){.name = {"", 0}});
+}
+
+/* Whether is_wanted() would agree, and have nothing to do. */
+static inline bool is_plainly_wanted(const struct hitrace__thread *self) {
+  const struct hitrace__writer *writer = self->writer;
+  return writer != NULL && writer->gate == hitrace__gate() &&
+         (self->shared.request >> 8 & 0xff) >= writer->min_level &&
+         self->filtered_begins == 0;
+}
+
+void hitrace__perform(void) {
+  const struct hitrace__thread *self = hitrace__self();
+  if (!is_marker(self) || !is_plainly_wanted(self) || !mark_quickly(self)) {
+    perform_carefully();
+  }
 }
