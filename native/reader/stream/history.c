@@ -68,6 +68,17 @@ static bool add_copy(struct history *history, struct file *copy,
   return is_bridged;
 }
 
+/* An older copy casts no doubt on what the newest still has in a chunk. */
+static void vouch_for_chunks(const struct history *history) {
+  for (size_t i = 0; i < history->chunks.count; i++) {
+    uint32_t *age = hitrace__need(
+        history->reader,
+        hitrace__map_put(&history->file->vouched,
+                         chunk_at(&history->chunks, i)->sequence, WHOLE_CHUNK));
+    if (age != NULL) *age = 0;
+  }
+}
+
 static bool is_in_a_chunk(const struct history *history,
                           const struct chunk *event) {
   const size_t *known =
@@ -106,6 +117,10 @@ void hitrace__add_history(struct hitrace__reader *reader, struct file *file,
   struct history history = {.reader = reader, .file = file};
   hitrace__map_init(&history.by_sequence, sizeof(size_t));
   const bool is_bridged = add_copy(&history, file, scan);
+  if (file->older_copy != NULL &&
+      file->losses.overwritten == file->overwritten_at_scan) {
+    vouch_for_chunks(&history);
+  }
   for (struct file *copy = file->older_copy; copy != NULL;
        copy = copy->older_copy) {
     if (!hitrace__reopen_file(reader, copy)) continue;

@@ -69,7 +69,9 @@ bool hitrace__may_have_lost_end(const struct file *file,
            may_have_dropped(file, slice,
                             hitrace__end_bit(true, begin->value.bits)) ||
            (begin->time_ns <= file->losses.unvouched_until_ns &&
-            !hitrace__is_vouched(file, slice, 0));
+            !hitrace__is_vouched(file, slice, 0) &&
+            hitrace__map_get(&file->vouched, begin->sequence, WHOLE_CHUNK) ==
+                NULL);
   }
   /* A gap in a thread's own events has already cleared its stack, so only a
    * loss after its last chunk can hide the end of a sync slice. */

@@ -63,6 +63,9 @@ struct losses {
   int64_t unvouched_until_ns;
 };
 
+/* In `vouched`, stands for every offset of a chunk. */
+enum { WHOLE_CHUNK = 0 };
+
 struct file {
   struct hitrace__source info;
   struct hitrace__death_note death;
