@@ -199,6 +199,12 @@ void hitrace__update_state(struct hitrace__reader *reader, struct file *file) {
       (file->death.cause != HITRACE__NOTED_NOTHING || file->death.waited > 1)) {
     info->state = HITRACE__SOURCE_KILLED;
   }
+  if (info->state == HITRACE__SOURCE_KILLED &&
+      file->death.cause != HITRACE__NOTED_NOTHING) {
+    const uint64_t noted_ns = header.started_ns + (uint64_t)file->death.time_ns;
+    info->ended_ns =
+        hitrace__later(info->ended_ns, hitrace__timeline(file, noted_ns));
+  }
   info->lost_a_child = (header.flags & HITRACE__LOST_A_CHILD) != 0;
   info->daemonised = info->state == HITRACE__SOURCE_EXITED &&
                      hitrace__may_have_daemonised(&header);

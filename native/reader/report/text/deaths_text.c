@@ -66,7 +66,7 @@ static void draw_death(struct hitrace__terminal *terminal,
   }
   if (death->stalled_ns != 0) {
     hitrace__paragraph(terminal, HITRACE__PLAIN, HITRACE__GAP,
-                       "while its event loop had been stalled for %s",
+                       "while its event loop had been stalled for at least %s",
                        hitrace__duration(death->stalled_ns).text);
   }
   draw_culprit(terminal, report, death);

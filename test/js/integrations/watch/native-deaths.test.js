@@ -59,6 +59,11 @@ it('a frame has the line of the fault', async () => {
   assert.deepEqual(deaths[0].stack[0], { function: 'parse', file: source, line: line + 1 });
 });
 
+it('open slices last until the death, and not only until the last event', async () => {
+  const { list } = (await ends('linger')).report.unfinished;
+  assert.deepEqual([list.length, list.filter(({ ageNs }) => ageNs < 99e6)], [14, []]);
+});
+
 it('a core is dumped if one would have been', async () => {
   const args = ['-c', 'ulimit -Sc "$(ulimit -Hc)"; "$0" segfault; exit', program];
   const said = ({ stderr }) => /Segmentation fault.*/.exec(stderr)[0];

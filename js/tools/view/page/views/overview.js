@@ -56,7 +56,7 @@ function describeDeath(recording, death) {
   const { words, error, chain, slice, runningNs, stalledNs, waiting } = death;
   const { label, pid } = recording.processes[death.process];
   const { clock, zone } = recording.clockAt(death.time);
-  const stalled = `while its event loop had been stalled for ${formatDuration(stalledNs)}`;
+  const stalled = `while its event loop had been stalled for at least ${formatDuration(stalledNs)}`;
   const others = counted(waiting, chain ? 'other request' : 'request');
   const count = `${others} ${waiting === 1 ? 'was' : 'were'} ${chain ? 'waiting' : 'open'}`;
   const running = runningNs ? `, running for ${formatDuration(runningNs)}` : '';
