@@ -41,6 +41,10 @@ void hitrace__warn_cannot_record(const char *dir, int error) {
   }
 }
 
+bool hitrace__is_outside_root(const char *dir) {
+  return has_new_root() && access(dir, F_OK) != 0;
+}
+
 bool hitrace__check_reach(const char *dir) {
   static bool has_warned;
   const bool is_jailed = has_new_root();

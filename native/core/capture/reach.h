@@ -15,4 +15,7 @@ bool hitrace__check_reach(const char *dir);
 
 void hitrace__warn_cannot_record(const char *dir, int error);
 
+/* Whether a chroot has left the directory behind. */
+bool hitrace__is_outside_root(const char *dir);
+
 #endif

@@ -114,9 +114,14 @@ static void open_chosen(void) {
 }
 
 static void fail(int error) {
-  /* The program closed our descriptor, and may no longer open the file. It can
-   * still be able to make a new one. */
-  if (error == -EBADF) {
+  const char *dir = chosen()->settings.file.dir;
+  if (error == -EBADF && hitrace__is_outside_root(dir)) {
+    hitrace__warn_cannot_record(dir, -ENOENT);
+    chosen()->is_wanted = false;
+    close_active(HITRACE__FILE_FAILED, -ENOENT);
+  } else if (error == -EBADF) {
+    /* The program closed our descriptor, and may no longer open the file. It
+     * can still be able to make a new one. */
     close_active(HITRACE__FILE_STOPPED, 0);
   } else {
     hitrace__warn("stopped recording into %s: %s; the program goes on",

@@ -119,6 +119,12 @@ describe('a daemon that drops root', needsRoot(), () => {
     assertServed(await run('close setuid serve', { owner: NOBODY }), 1, ['exited', 'stopped']);
   });
 
+  it('stops with the fix, and writes nothing in a new root, if it loses its file', async () => {
+    const { cwd, stderr, states } = await run('close chroot serve');
+    assert.match(stderr, /^hitrace: cannot record into \S+ after chroot: .*bind-mount.*\n$/);
+    assert.deepEqual([states, fs.readdirSync(path.join(cwd, 'jail'))], [['failed'], []]);
+  });
+
   it('is told where the children that it forks inside a new root record', async () => {
     const { cwd, dir, stderr } = await run('chroot workers serve');
     assert.match(stderr, /^hitrace: after chroot, children record into \S+ inside the new root\n$/);
