@@ -12,7 +12,7 @@ const { idOf, jsonOf, sliceEvents, writeProcess } = require('../../support/scene
 const { begin, busy, caughtUp, end, gc, link, log, sample, stall } = made;
 const [chain, other] = [0xa1n, 0xb2n];
 const [server, client] = [{ kind: 'server' }, { kind: 'client' }];
-const [ONGOING, EXCUSED, LINK_PARENT] = [1, 4, 3];
+const [ONGOING, LATE, EXCUSED, LINK_PARENT] = [1, 2, 4, 3];
 const frames = ['sort node:internal/sort:3', 'price /app/basket.js:41', 'handle /app/server.js:9'];
 
 const request = (from, to, ...children) =>
@@ -82,6 +82,14 @@ const SCENES = {
   'a stall counts against a chain that queued behind many others after it': [
     [...request(0, 190, query(0, 190)), ...held(20, 120, { until: 200 })],
     ['100 blocked price', '90 slice query'],
+  ],
+  'a stall counts against a call that had just begun, and needed a few more turns': [
+    [...request(18, 124, query(18, 124)), ...held(20, 120)],
+    ['100 blocked price', '6 slice query'],
+  ],
+  'a long stall does not count against a query that outlasted it by more than a few turns': [
+    [...request(18, 1050, query(18, 1050)), ...held(20, 1020)],
+    ['1032 slice query'],
   ],
   'a stall that passed during a long query does not count': [
     [...request(0, 123, query(0, 123)), ...held(20, 120)],
@@ -166,6 +174,12 @@ test('a blocked chain names its culprit, and a stall counts those that it delaye
   assert.match(stdout, /blocked by price \(basket\.js:41\), in POST \/pay 0+b2/);
   const [{ delayedChains, delayedNs }] = (await jsonOf('report', dir)).stalls.list;
   assert.deepEqual([delayedChains, delayedNs], [2, 160e6]);
+});
+
+test('a stack that was taken late names only a caller', async () => {
+  const dir = record([...request(0, 120.5, query(0, 120.5)), ...held(20, 120, { detail: LATE })]);
+  const { stdout } = await succeeds(hitrace(['chain', idOf(chain), dir]));
+  assert.match(stdout, /blocked by a native call under price /);
 });
 
 test('on a busy machine the culprit is still shown, and its wait for a CPU too', async () => {

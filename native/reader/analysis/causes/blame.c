@@ -7,6 +7,8 @@ enum {
   BLUR_NS = 4000000,
   /* If a loop was not seen to catch up, it is given this long. */
   CATCH_UP_NS = 100000000,
+  /* A quick call takes no longer, even on a loop that is catching up. */
+  FEW_TURNS_NS = 15000000,
   MAX_LAYERS = HITRACE__MAX_STALLED_LOOPS + 5,
 };
 
@@ -68,6 +70,14 @@ static bool resumed_after(const struct trial *trial,
   return false;
 }
 
+/* A call that had only just begun can need several more turns of the loop. A
+ * slow one would hardly both begin and end with the stall. */
+static bool fills(const struct hitrace__stretch *stretch, uint64_t overlap) {
+  const uint64_t rest =
+      hitrace__elapsed(stretch->from_ns, stretch->to_ns) - overlap;
+  return rest <= overlap / 9 && rest <= FEW_TURNS_NS;
+}
+
 static bool stall_counts(const struct trial *trial,
                          const struct hitrace__loop *loop,
                          const struct hitrace__period *stall, bool is_own) {
@@ -86,6 +96,7 @@ static bool stall_counts(const struct trial *trial,
   if (is_own && (stall->ongoing || stretch->to_ns <= stall->end_ns))
     return true;
   return (trial->role == HITRACE__ROLE_SYNC && loop == trial->home) ||
+         (!is_own && loop == trial->resumed && fills(stretch, overlap)) ||
          resumed_after(trial, loop, stall);
 }
 

@@ -34,6 +34,7 @@ static uint32_t number_of(struct hitrace__breakdown *breakdown,
   *kept = (struct hitrace__cause){.kind = cause->kind,
                                   .name = hitrace__label_hold(cause->name),
                                   .stack = cause->stack,
+                                  .late = cause->late,
                                   .site = cause->site};
   return *number = (uint32_t)breakdown->causes.count - 1;
 }

@@ -23,6 +23,7 @@ static void merge(struct hitrace__cause *sum,
   if (longest <= sum->longest_ns) return;
   sum->longest_ns = longest;
   sum->stack = cause->stack;
+  sum->late = cause->late;
   sum->by_chain = cause->by_chain;
 }
 
@@ -127,6 +128,7 @@ void hitrace__put_cause(struct hitrace__output *out,
   }
   hitrace__put(out, start);
   if (cause->stack != NULL) {
+    if (cause->late) hitrace__put(out, "a native call under ");
     hitrace__put_frame(out, hitrace__culprit(cause->stack));
   } else {
     put_label(out, cause->name);

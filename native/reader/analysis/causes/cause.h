@@ -28,7 +28,8 @@ struct hitrace__cause {
   struct hitrace__label *name;
   /* These are of the longest repeat. Each can be missing. */
   const struct hitrace__stack *stack; /* CPU and BLOCKED */
-  uint64_t by_chain;              /* BLOCKED: the chain that held the loop */
+  bool late;         /* the stack is only that of a caller of what ran */
+  uint64_t by_chain; /* BLOCKED: the chain that held the loop */
   struct hitrace__label *by_name; /* and that chain's name */
   /* Private. */
   uint64_t site; /* tells apart functions that share a name */

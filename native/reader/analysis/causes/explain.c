@@ -129,6 +129,7 @@ static struct hitrace__cause found_cause(
     cause.name = hitrace__label_of(labels, frame->function);
     cause.site = site_of(frame);
     cause.stack = period->stack;
+    cause.late = period->late;
   }
   if (cause.kind == HITRACE__CAUSE_BLOCKED) cause.by_chain = period->chain;
   return cause;

@@ -110,6 +110,7 @@ struct hitrace__loop *hitrace__loops_take(
       .end_ns = watched->end_ns,
       .chain = watched->chain,
       .away_ns = watched->away_ns,
+      .late = watched->late,
       .ongoing = watched->ongoing && period == last_of(periods)};
   if (watched->kind == HITRACE__WATCHED_GC) {
     period->name =

@@ -17,7 +17,7 @@ struct hitrace__period {
   uint64_t away_ns;
   /* The last explanations that counted it as a cause, and as a delay. */
   uint32_t counted_in, charged_in;
-  bool ongoing;
+  bool ongoing, late;
 };
 
 enum { HITRACE__PERIOD_KINDS = HITRACE__WATCHED_GC + 1 };
