@@ -66,10 +66,11 @@ static int say_faults(const struct side *side) {
 }
 
 static int say_verdict(struct hitrace__call *call,
-                       const struct hitrace__diff *diff) {
+                       const struct hitrace__diff *diff, bool is_filtered) {
   if (diff->count == 0) {
-    return hitrace__fail("%s and %s have no route or job in common",
-                         call->words[0], call->words[1]);
+    return hitrace__fail("%s and %s have no route or job in common%s",
+                         call->words[0], call->words[1],
+                         is_filtered ? " among the chosen chains" : "");
   }
   size_t too_few = 0;
   for (size_t at = 0; at < diff->count; at++) {
@@ -107,7 +108,7 @@ static int print_diff(struct hitrace__call *call, const struct side *before,
   int status = hitrace__print(&terminal->out);
   status |= say_faults(before);
   status |= say_faults(after);
-  status |= say_verdict(call, &diff);
+  status |= say_verdict(call, &diff, before->selection.chosen != NULL);
   hitrace__diff_free(&diff);
   return status;
 }
@@ -116,6 +117,12 @@ static int run(struct hitrace__call *call) {
   if (call->word_count != 2) {
     return hitrace__misuse(
         call, "name two recordings, as in 'hitrace diff before after'");
+  }
+  if (hitrace__value_of(call, "slower-than") != NULL) {
+    return hitrace__misuse(
+        call,
+        "--slower-than would leave out the quick requests, and so bias the "
+        "comparison; choose with --name or --where");
   }
   double fail_over = -1;
   struct side before = {0};

@@ -120,6 +120,26 @@ test('diff ranks a regression and its cause first, and fails over a limit', asyn
   assert.match(over.stderr, /median of GET \/cart .* over 20%/);
 });
 
+test('diff shows failures, and gives no verdict that its input cannot bear', async () => {
+  const before = served(repeated(100, 'GET /a', 8));
+  const failing = repeated(3, 'GET /a', 80).map((request) => [...request, { failed: true }]);
+  const after = served(failing);
+  assert.match(await shown('diff', before, after), /GET \/a +too few +\+\d+% +0% → 100% /);
+  const biased = await run('diff', before, after, '--slower-than', '9ms');
+  assert.equal(biased.status, 2);
+  assert.match(biased.stderr, /--slower-than would leave out the quick requests/);
+});
+
+test('the row of all other names is listed even when most routes are not', async () => {
+  const dir = scratchPath();
+  const chunks = Array.from({ length: 2100 }, (_, at) => {
+    const root = { chain: idOf(at), span: 1, own: true };
+    return [asyncBegin(at, `job-${at}`, 1, root), asyncEnd(at + 1, `job-${at}`, 1, root)];
+  });
+  writeRecording(dir, chunks, { endedAt: 2100 });
+  assert.match(await shown('report', dir), /^Routes and jobs[^]*\(all other names\) +100 /m);
+});
+
 test('diff says when the recordings have no route in common, or too few requests', async () => {
   const [one, other] = [served([['a', 1]]), served([['b', 1]])];
   const [apart, few] = await Promise.all([run('diff', one, other), run('diff', one, one)]);

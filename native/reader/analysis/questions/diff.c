@@ -48,7 +48,8 @@ static void judge(struct hitrace__route_change *change, double fail_over,
       fail_over >= 0 && median_exceeds(before, after, 1 + fail_over, chance);
   if (change->is_over || median_exceeds(before, after, LEAST_CHANGE, chance)) {
     change->verdict = HITRACE__VERDICT_SLOWER;
-  } else if (hitrace__chance_of_excess(&before->durations, &after->durations,
+  } else if (change->verdict != HITRACE__VERDICT_TOO_FEW &&
+             hitrace__chance_of_excess(&before->durations, &after->durations,
                                        SLOWEST_TWENTIETH,
                                        LEAST_CHANGE) <= chance) {
     change->verdict = HITRACE__VERDICT_SLOWER_TAIL;

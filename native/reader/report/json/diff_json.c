@@ -4,6 +4,7 @@
 static void put_times(struct hitrace__output *out,
                       const struct hitrace__route *route) {
   hitrace__json_count(out, "count", route->count);
+  hitrace__json_count(out, "failed", route->failed);
   hitrace__json_count(out, "p50Ns", route->p50_ns);
   hitrace__json_count(out, "p99Ns", route->p99_ns);
   hitrace__put_char(out, '}');

@@ -37,6 +37,7 @@ static void draw_changes(struct hitrace__terminal *terminal,
       .columns = {HITRACE__PROSE_COLUMN("NAME", 0),
                   {"VERDICT", 0, HITRACE__PLAIN},
                   HITRACE__NUMBER_COLUMN("CHANGE", 0),
+                  {"FAILED", HITRACE__NUMBER | HITRACE__OPTIONAL, HITRACE__RED},
                   HITRACE__NUMBER_COLUMN("P50", HITRACE__OPTIONAL),
                   HITRACE__NUMBER_COLUMN("P99", HITRACE__OPTIONAL),
                   HITRACE__NUMBER_COLUMN("COUNT", HITRACE__OPTIONAL)},
@@ -50,6 +51,12 @@ static void draw_changes(struct hitrace__terminal *terminal,
     hitrace__styled_cell(&table, verdicts[change->verdict].style,
                          verdicts[change->verdict].words);
     hitrace__cell(&table, hitrace__shown_growth(terminal, change));
+    hitrace__cell(
+        &table,
+        before->failed + after->failed == 0
+            ? ""
+            : from_to(terminal, hitrace__share(before->failed, before->count),
+                      hitrace__share(after->failed, after->count)));
     hitrace__cell(&table, from_to(terminal, hitrace__duration(before->p50_ns),
                                   hitrace__duration(after->p50_ns)));
     hitrace__cell(&table, from_to(terminal, hitrace__duration(before->p99_ns),

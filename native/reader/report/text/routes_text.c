@@ -27,8 +27,14 @@ void hitrace__draw_routes(struct hitrace__terminal *terminal,
                   {"SLOWEST", HITRACE__OPTIONAL, HITRACE__CYAN},
                   {"TYPICAL", HITRACE__OPTIONAL, HITRACE__CYAN}},
   };
+  /* The shared row comes last, and can hold most of the chains. */
+  const struct hitrace__route *last =
+      hitrace__route_at(report->routes, all - 1);
   for (size_t at = 0; at < count; at++) {
-    const struct hitrace__route *route = hitrace__route_at(report->routes, at);
+    const struct hitrace__route *route =
+        last->is_other && at == count - 1
+            ? last
+            : hitrace__route_at(report->routes, at);
     hitrace__cell(&table, hitrace__route_title(terminal, route));
     hitrace__cell(&table, hitrace__grouped(route->count).text);
     hitrace__cell(
