@@ -5,6 +5,8 @@
 const { listSetting } = require('../../support/settings');
 const { refuse } = require('./settings');
 
+const EVERY_HOST = /^(\*|all|on|true|yes|1)$/;
+const NO_HOST = /^(none|off|false|no|0)$/;
 const NAME_OR_IPV4 = /^(\*\.)?[\w-]+(\.[\w-]+)*$/;
 const IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/;
 
@@ -17,10 +19,10 @@ const normalise = (host) => host.toLowerCase().replace(/^\[(.*)\]$|\.$/, '$1');
  */
 function parseHosts(list) {
   const entries = list.map(normalise);
-  if (entries.length === 0 || entries.includes('*')) return () => true;
+  if (entries.length === 0 || entries.some((entry) => EVERY_HOST.test(entry))) return () => true;
 
   const patterns = entries.filter((entry) => {
-    if (entry === 'off') return false;
+    if (NO_HOST.test(entry)) return false;
     if (NAME_OR_IPV4.test(entry) || IPV6.test(entry)) return true;
     const examples = 'api.internal, *.example.com or 10.0.0.7';
     refuse('HITRACE_PROPAGATE', entry, `a host with no scheme or port, such as ${examples}`);

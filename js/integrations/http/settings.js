@@ -36,8 +36,8 @@ function matches(parts, path) {
 }
 
 const ignored = listSetting('HITRACE_IGNORE').flatMap((entry) => {
-  if (/[?#]|:\/\//.test(entry)) {
-    return refuse('HITRACE_IGNORE', entry, 'a path with no query, such as /healthz or /static/*');
+  if (/[?#|]|:\//.test(entry)) {
+    return refuse('HITRACE_IGNORE', entry, 'paths with no query, as in /healthz,/static/*');
   }
   const path = /^[/*]/.test(entry) ? entry : `/${entry}`;
   return [path.replace(/(?<=.)\/$/, '').split('*')];

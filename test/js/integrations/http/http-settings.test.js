@@ -65,6 +65,7 @@ test('HITRACE_PROPAGATE limits the hosts that get the header, but not the slices
     ['api.test, *.Corp.test,[::1],behind.test', 'proxied API.test. a.b.corp.test ::1', /^$/],
     ['127.0.0.1,http://api.test:80', 'http fetch http2', /ignoring "http:..api.test:80" in HITR/],
     ['off', '', /^$/],
+    ['On', `http fetch http2 proxied ${hosts.join(' ')}`, /^$/],
   ]) {
     const env = { HITRACE_PROPAGATE: setting };
     const { result, clients, stderr } = await traced(callEach, { argument: hosts, env });
@@ -110,7 +111,7 @@ test('HITRACE_IGNORE leaves out a request, and the calls that it makes', async (
   assert.equal(clients.length, argument.length);
   assert.match(
     stderr,
-    /^hitrace: ignoring "http:\/\/x\/y" in HITRACE_IGNORE: expected a path.*\n$/,
+    /^hitrace: ignoring "http:\/\/x\/y" in HITRACE_IGNORE: expected paths.*\n$/,
   );
 });
 
