@@ -7,6 +7,7 @@ const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
 const { describe, test } = require('node:test');
+const { until } = require('../support/backend');
 const { requestsIn } = require('../support/http');
 const { VERSIONS, appWith, needsLibraries, nodeFor, packageDir } = require('../support/libraries');
 const { eventsIn, exec, root, scratchPath, start, succeeds } = require('../support/programs');
@@ -195,7 +196,11 @@ test("the manual's pm2 recipe records a cluster", needsLibraries(['pm2'], 'curre
     const NODE_OPTIONS = '--require hitrace/register';
     const { stderr } = await pm2(['start', 'ecosystem.config.js'], { NODE_OPTIONS });
     assert.match(stderr, /hitrace: pm2's cluster mode ignores NODE_OPTIONS.*--node-args/);
-    const [, port] = /port (\d+)/.exec((await pm2(['logs', '--nostream', '--raw'])).stdout);
+    let port;
+    await until(async () => {
+      port = /port (\d+)/.exec((await pm2(['logs', '--nostream', '--raw'])).stdout)?.[1];
+      return port !== undefined;
+    });
     await (await fetch(`http://127.0.0.1:${port}/served`)).text();
   } finally {
     await pm2(['kill']);

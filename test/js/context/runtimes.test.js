@@ -98,6 +98,8 @@ it('on macOS and Windows, tracing does nothing and set-up throws a coded error',
 
 it('hitrace/meter records, and installs no hook', async () => {
   const { events, stdout } = await recordedScript(async () => {
+    // Node 22 makes a hook as it loads this class, and leaves it off.
+    void require('node:async_hooks').AsyncLocalStorage;
     const refuse = () => console.log('hooked');
     require('node:async_hooks').createHook = require('node:v8').promiseHooks.createHook = refuse;
     const { hiTraceMeter } = await import('hitrace/meter');

@@ -74,7 +74,9 @@ static struct hitrace__cause plain_cause(const struct explanation *all) {
     if (stretch->next == NULL) return cause;
     struct hitrace__label *next = name_of(labels, stretch->next);
     const struct hitrace__text parts[] = {hitrace__text_of("before "),
-                                          hitrace__label_text(next),
+                                          next != NULL
+                                              ? hitrace__label_text(next)
+                                              : hitrace__text_of("(no name)"),
                                           hitrace__text_of(" began")};
     cause.name = hitrace__label_joining(labels, parts, 3);
     const bool may_have_run = stretch->next->role == HITRACE__ROLE_SYNC &&

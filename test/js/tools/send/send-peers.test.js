@@ -87,8 +87,10 @@ test("the Collector's receiver takes every form of OTLP", needs('otel-tui', 'tmu
   const tmux = (...args) => exec(tool('tmux'), ['-S', socket, '-f', '/dev/null', ...args]);
   const ports = ['--host=127.0.0.1', `--http=${http}`, `--grpc=${grpc}`];
   const viewer = [tool('otel-tui'), ...ports, '--disable-internal-metrics'];
-  t.after(() => tmux('kill-server'));
-  await succeeds(tmux('new', '-d', '-x', '240', '-y', '80', ...viewer));
+  const size = ['-x', '240', '-y', '80'];
+  const started = await succeeds(tmux('new', '-d', '-P', '-F', '#{pane_pid}', ...size, ...viewer));
+  // It would outlive tmux, as it takes a hang-up as a call to reload.
+  t.after(() => process.kill(Number(started.stdout), 'SIGKILL'));
   const url = `http://127.0.0.1:${http}`;
   await until(() => answers(url));
 
