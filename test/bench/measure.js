@@ -40,9 +40,9 @@ async function timeEach(count, work, batch = 2000) {
 }
 
 /** Asserts that the recording in `dir` has `expected` events of which `matches` holds. */
-function assertRecorded(dir, expected, matches = () => true) {
+function assertRecorded(dir, expected, matches = () => true, hitrace = require('../..')) {
   let found = 0;
-  for (const event of require('../..').readRecording(dir)) found += Number(matches(event));
+  for (const event of hitrace.readRecording(dir)) found += Number(matches(event));
   assert.equal(found, expected, 'events in the recording');
 }
 

@@ -26,7 +26,7 @@ function ourSides(events, time) {
     const { ns, total } = await time(hitrace, scale);
     hitrace.recorder.stop();
     const isOurs = ({ chainId, name }) => chainId !== 0n && name !== 'bench';
-    assertRecorded(dir, events * total, isOurs);
+    assertRecorded(dir, events * total, isOurs, hitrace);
     return ns;
   };
   return {
