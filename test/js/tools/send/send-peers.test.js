@@ -89,8 +89,10 @@ test("the Collector's receiver takes every form of OTLP", needs('otel-tui', 'tmu
   const viewer = [tool('otel-tui'), ...ports, '--disable-internal-metrics'];
   const size = ['-x', '240', '-y', '80'];
   const started = await succeeds(tmux('new', '-d', '-P', '-F', '#{pane_pid}', ...size, ...viewer));
+  const viewerPid = Number(started.stdout);
+  assert.ok(viewerPid > 1, `tmux named no process: ${started.stdout}`);
   // It would outlive tmux, as it takes a hang-up as a call to reload.
-  t.after(() => process.kill(Number(started.stdout), 'SIGKILL'));
+  t.after(() => process.kill(viewerPid, 'SIGKILL'));
   const url = `http://127.0.0.1:${http}`;
   await until(() => answers(url));
 
