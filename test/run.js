@@ -14,11 +14,11 @@ const { attempt, root } = require('./setup/shell');
 
 const USAGE = `Usage: npm test -- [OPTION...] [PART|FOLDER|FILE...]
 
-Parts (all but release unless any part or file is named):
+Parts (c, js and package unless any part or file is named):
   c          the cmocka programs in test/native
   js         the node:test files in test/js
   package    the npm tarball and the installed C library
-  libraries  real databases, queues and frameworks
+  libraries  slow: real databases, queues and frameworks
   release    slow: builds from a git URL, for an old glibc, for musl and for arm64
 
 Options:
@@ -107,9 +107,7 @@ function reportSkips(log) {
 function main() {
   const { values: options, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
   if (options.help) return console.log(USAGE);
-  const files = (positionals.length ? positionals : ['c', 'js', 'package', 'libraries']).flatMap(
-    expand,
-  );
+  const files = (positionals.length ? positionals : ['c', 'js', 'package']).flatMap(expand);
   const cFiles = files.filter((file) => C_TEST.test(file));
   const jsFiles = files.filter((file) => JS_TEST.test(file));
 
