@@ -10,6 +10,7 @@ const { preProcessFile } = require('typescript');
 
 const under = (parent, names) => names.split(' ').map((name) => `${parent}/${name}`);
 
+const PROJECT = path.join(__dirname, '..');
 const SHARED = ['native/include', 'native/common'];
 const CORE = under(
   'native/core',
@@ -37,13 +38,17 @@ function layerOf(file) {
 function importsOf(root, file, sources) {
   const text = fs.readFileSync(path.join(root, file), 'utf8');
   if (file.startsWith('native/')) {
-    return [...text.matchAll(/^#\s*include ["<](.+)[">]/gm)]
-      .flatMap(([, name]) => ['native', 'native/include'].map((dir) => path.join(dir, name)))
-      .filter((name) => sources.has(name));
+    return [...text.matchAll(/^\s*#\s*include\s*(["<])(.+?)[">]/gm)].flatMap(([, quote, name]) => {
+      const dirs = [...(quote === '"' ? [path.dirname(file)] : []), 'native', 'native/include'];
+      return dirs.map((dir) => path.join(dir, name)).find((place) => sources.has(place)) ?? [];
+    });
   }
   return preProcessFile(text, true, true)
-    .importedFiles.filter(({ fileName }) => fileName.startsWith('.'))
-    .map(({ fileName }) => path.join(path.dirname(file), fileName))
+    .importedFiles.flatMap(({ fileName }) => {
+      if (fileName.startsWith('.')) return path.join(path.dirname(file), fileName);
+      if (!/^hitrace(\/|$)/.test(fileName)) return [];
+      return path.relative(PROJECT, require.resolve(fileName));
+    })
     .flatMap((name) => [name, `${name}.js`, `${name}/index.js`])
     .filter((name) => sources.has(name));
 }
@@ -82,6 +87,6 @@ function findFaults(root) {
   ];
 }
 
-const faults = findFaults(process.argv[2] ?? path.join(__dirname, '..'));
+const faults = findFaults(process.argv[2] ?? PROJECT);
 for (const fault of faults) console.error(`layers: ${fault}`);
 if (faults.length > 0) process.exitCode = 1;

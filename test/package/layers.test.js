@@ -45,3 +45,16 @@ it('the layer check names each upward import, cycle and stray folder', async () 
   assert.match(stderr, /js\/extras\/tool\.js is in no layer/);
   assert.match(stderr, /cycle:\n(.*\n)+.*core\/base\/gate$/m);
 });
+
+it("the layer check follows relative includes and the package's own name", async () => {
+  const { status, stderr } = await check({
+    ...SOUND,
+    'native/core/base/thread.c': '#include "gate.h"',
+    'native/core/os/clock.c': '#include "../trace/meter.h" /* for "mark" */',
+    'js/support/errno.js': "require('hitrace');",
+  });
+  assert.equal(status, 1);
+  assert.match(stderr, /os\/clock\.c imports native\/core\/trace\/meter\.h/);
+  assert.match(stderr, /js\/support\/errno\.js imports js\/index\.js/);
+  assert.match(stderr, /cycle:\n(.*\n)+.*core\/base\/gate$/m);
+});
