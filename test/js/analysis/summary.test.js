@@ -5,7 +5,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { begin, stall } = require('../../support/handmade');
-const { scratchPath } = require('../../support/programs');
+const { hitrace, scratchPath, succeeds } = require('../../support/programs');
 const { idOf, jsonOf, sliceEvents, writeProcess } = require('../../support/scenes');
 
 const server = { kind: 'server' };
@@ -73,6 +73,16 @@ test('cancelled, recovered and failed are three things, each with its own error'
   assert.deepEqual(order, [...Array(5).fill('failed'), 'recovered', 'recovered']);
   const chosen = await jsonOf('report', dir, '--failed');
   assert.deepEqual(chosen.slowest.list.map(({ name }) => name).sort(), [...'abcdefg']);
+});
+
+test('a request that never answered is not shown as recovered', async () => {
+  const dir = scratchPath();
+  writeProcess(dir, sliceEvents(1n, ['GET /hang', 0, undefined, server, miss]), {
+    state: 'killed',
+  });
+  const { stdout } = await succeeds(hitrace(['report', dir]));
+  assert.match(stdout, /GET \/hang +unfinished +cache: miss/);
+  assert.doesNotMatch(stdout, /recovered/);
 });
 
 test('a chain stuck in a killed process lasts until the process was last heard', async () => {

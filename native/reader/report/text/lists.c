@@ -123,8 +123,7 @@ static void add_failed(struct hitrace__table *table,
       terminal,
       is_own ? "" : hitrace__shown_label(terminal, summary->failed_slice), ": ",
       hitrace__shown_label(terminal, summary->error));
-  add_chain(table, chain,
-            is_fatal ? "" : hitrace__status_name(summary->status));
+  add_chain(table, chain, is_fatal ? "" : hitrace__chain_state(summary));
   hitrace__styled_cell(table, is_fatal ? HITRACE__RED : HITRACE__PLAIN,
                        *failure != '\0' ? failure : "failed");
   add_start(table, report, chain);
@@ -156,7 +155,7 @@ void hitrace__draw_failed(struct hitrace__terminal *terminal,
       report->recovered == 0
           ? "latest first"
           : hitrace__phrase(terminal,
-                            "latest first; the %s that recovered last",
+                            "latest first; last, %s with no failed root",
                             hitrace__grouped(report->recovered).text));
   hitrace__draw_table(&table);
 }

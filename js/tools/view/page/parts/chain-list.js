@@ -24,7 +24,7 @@ function badgesOf(chains, chain) {
   return [
     chains.has(chain, Mark.STUCK) && element('span.badge.failed', 'stuck'),
     status === Status.FAILED && element('span.badge.failed', 'failed'),
-    status === Status.RECOVERED && element('span.badge', 'recovered'),
+    status === Status.RECOVERED && outcome === Outcome.ENDED && element('span.badge', 'recovered'),
     status === Status.CANCELLED && element('span.badge.plain', 'cancelled'),
     outcome === Outcome.RUNNING && element('span.badge', 'running'),
     outcome === Outcome.UNFINISHED && element('span.badge', 'unfinished'),

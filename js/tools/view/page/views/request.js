@@ -8,7 +8,7 @@ const { element } = require('../base/dom');
 const { formatDuration, printable, share } = require('../base/wording');
 const { Mark, Status } = require('../data/chains');
 const { chainsNamed } = require('../data/pasted');
-const { Type } = require('../data/rows');
+const { Outcome, Type } = require('../data/rows');
 const { chainCauses } = require('../parts/causes');
 const { badgesOf, chainLink, chainList } = require('../parts/chain-list');
 const { Details, whyNoEnd } = require('../parts/details');
@@ -48,6 +48,7 @@ function remarksOn(recording, chain, details) {
   const { rows, chains, texts } = recording;
   const failed = chains.failedRow[chain];
   const isFailed = chains.status[chain] === Status.FAILED;
+  const hasEnded = chains.outcome[chain] === Outcome.ENDED;
   const error = texts.shown(chains.error[chain]);
   const open = recording.leftOpenIn(chain);
   const follows = recording
@@ -57,7 +58,7 @@ function remarksOn(recording, chain, details) {
     chains.status[chain] >= Status.RECOVERED &&
       element(
         isFailed ? 'p#failure.remark.failed' : 'p#failure.remark',
-        isFailed ? 'Failed' : 'Recovered from a failure',
+        isFailed ? 'Failed' : hasEnded ? 'Recovered from a failure' : 'Had a failure',
         failed >= 0 && element('span', ' in ', details.linkTo(failed)),
         error && element('b', `: ${error}`),
       ),

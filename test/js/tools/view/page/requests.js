@@ -5,7 +5,7 @@ const { test } = require('node:test');
 const { IDS } = require('../../../../fixtures/view/story');
 const { sample } = require('../../../../support/handmade');
 const { node, scratchPath, script } = require('../../../../support/programs');
-const { writeProcess } = require('../../../../support/scenes');
+const { idOf, sliceEvents, writeProcess } = require('../../../../support/scenes');
 const { pageOfRecording } = require('../../../../support/view-page');
 
 module.exports = (shared) => {
@@ -73,6 +73,16 @@ module.exports = (shared) => {
       await tab.text('#failure'),
       'Recovered from a failure in cache: Error: cache miss',
     );
+  });
+
+  test('a request that never answered did not recover', async () => {
+    const dir = scratchPath();
+    const miss = ['cache', 1, 2, { failed: true, error: 'miss' }];
+    writeProcess(dir, sliceEvents(1n, ['GET /hang', 0, undefined, miss]), { state: 'killed' });
+    const { tab } = shared;
+    await tab.show(await pageOfRecording(dir), idOf(1));
+    assert.equal(await tab.text('#failure'), 'Had a failure in cache: miss');
+    assert.deepEqual(await tab.texts('#request .badge'), ['stuck', 'unfinished']);
   });
 
   test('a list gives the start, path and error of each request, and narrows', async () => {
