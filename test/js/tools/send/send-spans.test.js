@@ -114,6 +114,20 @@ describe('a span', { concurrency: 2 }, () => {
     assert.deepEqual(causeOf(named.slow), [undefined, undefined, undefined]);
   });
 
+  test('that comes first has the name that `begin` gave its chain', async (t) => {
+    const dir = await record(
+      `chain.run('root', () => {});
+      const id = chain.begin('nightly job');
+      for (const step of ['one', 'two']) meter.trace(step, () => {});
+      chain.end(id);`,
+    );
+    const { named } = await sent(t, dir);
+    assert.deepEqual(
+      ['root', 'one', 'two'].map((name) => named[name].attributes['hitrace.chain.name']),
+      [undefined, 'nightly job', undefined],
+    );
+  });
+
   test('has the error that killed its process, and the innocent do not', async (t) => {
     const dir = scratchPath();
     const app = script(() => {
