@@ -69,12 +69,7 @@ class Call {
     };
   }
 
-  /**
-   * Watching a promise marks it as handled, so the caller gets a new one that can still be an
-   * unhandled rejection.
-   *
-   * @param {any} result What the library returned.
-   */
+  /** @param {any} result What the library returned. A promise comes back as a new one. */
   follow(result) {
     if (this.slice === undefined || this.endsLater) return result;
     if (typeof result?.then !== 'function') {

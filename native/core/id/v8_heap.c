@@ -18,7 +18,7 @@ enum {
 };
 /* Positions in bytes, in a shape. */
 enum { SIZE_IN_WORDS = 8, TYPE = 12 };
-/* KEY in js/context/frames.js. */
+/* KEY in js/context/mechanisms/frames.js. */
 enum { KEY = 0x686974 };
 /* The words that we want are near the start of an isolate. */
 enum { ISOLATE_WORDS = 512 };

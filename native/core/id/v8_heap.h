@@ -3,8 +3,9 @@
  * collector moves objects.
  *
  * V8 keeps one value across each await, in a word of the isolate. Node puts a
- * Map there, its "frame", and js/context/frames.js keeps a Context in that Map.
- * No version's layout is taken on trust: hitrace__v8_learn() checks it. */
+ * Map there, its "frame", and js/context/mechanisms/frames.js keeps a Context
+ * in that Map. No version's layout is taken on trust: hitrace__v8_learn()
+ * checks it. */
 #ifndef HITRACE_CORE_V8_HEAP_H
 #define HITRACE_CORE_V8_HEAP_H
 

@@ -60,6 +60,19 @@ static inline unsigned hitrace__name_slot(uint64_t bits) {
                     (64 - HITRACE__NAME_CACHE_BITS));
 }
 
+/* Where the writer's chunk has `name`, or 0. Names are mostly literals, so
+ * their address finds them. The text is still compared, because a buffer keeps
+ * its address when it is filled anew. */
+static inline uint16_t hitrace__known_name(const struct hitrace__writer *writer,
+                                           const char *name) {
+  const uint16_t offset =
+      writer->name_by_address[hitrace__name_slot((uintptr_t)name)];
+  if (offset == 0 || name == NULL || writer->capacity == 0) return 0;
+  const char *known =
+      writer->chunk + offset + sizeof(struct hitrace__record_head);
+  return strcmp(known, name) == 0 ? offset : 0;
+}
+
 static inline char *hitrace__writer_end(const struct hitrace__writer *writer) {
   return writer->chunk + (uint32_t)writer->published;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "common/log_fields.h"
 #include "core/event/current.h"
 #include "core/event/event.h"
 #include "core/id/ids.h"
@@ -22,7 +23,8 @@ hitrace_context hitrace__chain_make(struct hitrace__thread *self,
   self->shared.state =
       (state & HITRACE__ENDED) | HITRACE__CHANGED | HITRACE__UNRECORDED;
   name = hitrace__cut(name, HITRACE__MAX_NAME_SIZE);
-  hitrace__log_chain(HITRACE__LOG_INFO, "HiTraceBegin name:%.*s flags:0x%02x.",
+  hitrace__log_chain(HITRACE__LOG_INFO,
+                     HITRACE__BEGIN_WORDS "%.*s" HITRACE__FLAGS_WORDS "%02x.",
                      (int)name.size, name.data, flags);
   self->shared.current = outer;
   self->shared.state = state | HITRACE__UNRECORDED;

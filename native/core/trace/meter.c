@@ -39,18 +39,6 @@ __attribute__((noinline)) static void mark_slowly(unsigned type, unsigned level,
   }
 }
 
-/* Names are mostly literals, so their address finds them. The text is still
- * compared, because a buffer keeps its address when it is filled anew. */
-static inline uint16_t known_name(const struct hitrace__writer *writer,
-                                  const char *name) {
-  const uint16_t offset =
-      writer->name_by_address[hitrace__name_slot((uintptr_t)name)];
-  if (offset == 0 || name == NULL) return 0;
-  const char *known =
-      writer->chunk + offset + sizeof(struct hitrace__record_head);
-  return strcmp(known, name) == 0 ? offset : 0;
-}
-
 static inline bool is_empty(const char *text) {
   return text == NULL || text[0] == '\0';
 }
@@ -74,7 +62,7 @@ __attribute__((always_inline)) static inline void mark(
   if (!hitrace__passes_level(self, type, level, writer->min_level)) return;
   if (writer->capacity != 0) {
     const bool has_name = type != HITRACE__EVENT_END;
-    const uint16_t offset = has_name ? known_name(writer, name) : 0;
+    const uint16_t offset = has_name ? hitrace__known_name(writer, name) : 0;
     if ((offset != 0 || !has_name) && is_empty(category) && is_empty(args) &&
         hitrace__append_quickly(self, writer, type, level, offset,
                                 (uint64_t)value)) {

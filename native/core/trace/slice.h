@@ -16,19 +16,6 @@ static inline uint64_t hitrace__new_slice_task(struct hitrace__thread *self) {
   return hitrace__new_task_id(self) | HITRACE__DISTINCT_TASK;
 }
 
-/* Where the writer's chunk has `name`, or 0. Names are mostly literals, so
- * their address finds them. The text is still compared, because a buffer keeps
- * its address when it is filled anew. */
-static inline uint16_t hitrace__known_name(const struct hitrace__writer *writer,
-                                           const char *name) {
-  const uint16_t offset =
-      writer->name_by_address[hitrace__name_slot((uintptr_t)name)];
-  if (offset == 0 || name == NULL || writer->capacity == 0) return 0;
-  const char *known =
-      writer->chunk + offset + sizeof(struct hitrace__record_head);
-  return strcmp(known, name) == 0 ? offset : 0;
-}
-
 /* Threads' clocks can differ by more than it takes to hand a slice over, and an
  * end that came before its begin would close nothing. */
 void hitrace__move_clock_past(struct hitrace__clock *clock, uint64_t ns);
