@@ -25,6 +25,9 @@ const Stage = Object.freeze({
 /** @type {Request} */
 const OUTLIVED = { stage: Stage.OUTLIVED, isAwaited: false };
 
+/** @type {WeakMap<object, Request | undefined>} Timeouts that fired after that request's answer. */
+const firedAfter = new WeakMap();
+
 /** @param {Context} context A new one, under which nothing has run. */
 function beginRequest(context) {
   if (context.isValid) context.request = { stage: Stage.RUNNING, isAwaited: false };
@@ -80,6 +83,9 @@ function contextForResource(context, resource) {
   }
   if (stage < Stage.ANSWERED) return context;
   if (stage === Stage.OUTLIVED || kind === 'interval') return withoutChain(context);
+  // `refresh` makes an interval of a timeout.
+  if (firedAfter.get(resource) === context.request) return withoutChain(context);
+  firedAfter.set(resource, context.request);
   const copy = deriveContext(context, context.slice, context.local);
   copy.request = OUTLIVED;
   return copy;

@@ -187,6 +187,7 @@ function look() {
  * @property {Context} outer
  * @property {Frame | undefined} outerFrame
  * @property {Frame | undefined} frame
+ * @property {number} size Of `frame`, from which an AsyncLocalStorage's `disable` deletes.
  * @property {Scope | undefined} parent
  */
 
@@ -200,10 +201,11 @@ function enter(context) {
   const outerFrame = Frame.current();
   const outer = outerFrame?.get(KEY) ?? root;
   const formerTurn = context.turn;
-  innermost = { context, formerTurn, outer, outerFrame, frame: outerFrame, parent: innermost };
+  const parent = innermost;
+  innermost = { context, formerTurn, outer, outerFrame, frame: outerFrame, size: 0, parent };
   depth++;
   context.turn = words[TURN];
-  if (context !== outer) innermost.frame = carry(context);
+  if (context !== outer) innermost.size = (innermost.frame = carry(context)).size;
   invalidate();
 }
 
@@ -212,8 +214,10 @@ function leaveFrom(at) {
   invalidate();
   for (; depth > at; depth--) {
     const scope = /** @type {Scope} */ (innermost);
-    // Any other frame may have a store that the program entered for the rest of its callback.
-    if (Frame.current() === scope.frame) Frame.set(scope.outerFrame);
+    const frame = Frame.current();
+    // The program may have entered or disabled a store for the rest of its callback.
+    const isUnchanged = frame === scope.frame && (scope.size <= 1 || frame?.size === scope.size);
+    if (isUnchanged) Frame.set(scope.outerFrame);
     else carry(scope.outer);
     scope.context.turn = scope.formerTurn;
     innermost = scope.parent;

@@ -64,6 +64,8 @@ describe('on the newest Node', needs('node26'), () => {
       assert.deepEqual([stores[8].getStore(), chain.getId().chainId], [8, 0n]);
       stores[0].run('inner', () => chain.setId(id));
       stores[1].disable();
+      chain.run('disabling', () => stores[2].disable());
+      assert.deepEqual([stores[2].getStore(), stores[3].getStore()], [undefined, 3]);
       const sandbox = { mark: () => meter.traceByValue('seen', stores[0].getStore()) };
       await require('node:vm').runInNewContext('(async () => { await 0; mark(); })()', sandbox);
       console.log(String(id.chainId));

@@ -50,7 +50,8 @@ async function main() {
     setInterval(report('interval'), 1);
     const again = () => (report('renewed')(), setTimeout(again, 1));
     again();
-    pushes.interval = pushes.renewed = () => {};
+    const beat = setTimeout(() => (report('refreshed')(), beat.refresh()), 1);
+    pushes.interval = pushes.renewed = pushes.refreshed = () => {};
     result.during = await pushAll();
 
     // Work that the request leaves behind.
@@ -69,7 +70,7 @@ async function main() {
     await once(http.get(`http://127.0.0.1:${server.address().port}/`), 'response');
   }
   // The timer that was set while the request lasted is still its own.
-  for (let ticks = 0; ticks < 3; ticks++) await next('renewed');
+  for (let ticks = 0; ticks < 3; ticks++) await Promise.all(['renewed', 'refreshed'].map(next));
   result.after = await pushAll();
   result.leftBehind = await (release(), next('left behind'));
   console.log(JSON.stringify(result));
@@ -78,7 +79,7 @@ async function main() {
 
 const each = (handles, timers) => ({
   ...{ socket: handles, udp: handles, port: handles, watcher: handles },
-  ...{ interval: timers, renewed: timers },
+  ...{ interval: timers, renewed: timers, refreshed: timers },
 });
 
 for (const { title, node, env, options } of MECHANISMS) {
