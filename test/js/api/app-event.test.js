@@ -25,7 +25,7 @@ beforeEach(() => {
   hiAppEvent.clearData();
 });
 
-test('401 is thrown for a wrong type, and nothing is stored', () => {
+test('a wrong type throws, and nothing is stored', () => {
   const values = [null, undefined, 1n, {}, [1, 'a'], [[]], Array(1)];
   const calls = [
     () => hiAppEvent.write(),
@@ -44,7 +44,7 @@ test('401 is thrown for a wrong type, and nothing is stored', () => {
   assert.deepEqual(storedIn(dir), []);
 });
 
-test('11100001, 11101001 and 11101002 reject in that order, and store nothing', async () => {
+test('a write is refused if disabled, then for its domain, then for its name', async () => {
   hiAppEvent.configure({ disable: true });
   await assert.rejects(write({}, { domain: '' }), { code: '11100001' });
   await assert.rejects(hiAppEvent.setEventParam({}, 'd'), { code: '11100001' });
@@ -58,7 +58,7 @@ test('11100001, 11101001 and 11101002 reject in that order, and store nothing', 
   assert.deepEqual(storedIn(dir), []);
 });
 
-test('11101003 to 11101006 reject after the rest of the event is stored', async () => {
+test('a bad or excess parameter rejects after the rest of the event is stored', async () => {
   const list = Array.from({ length: 101 }, (_, n) => n);
   const long = 'é'.repeat(4097);
   const fitting = { c: long.slice(1), crash: long };
@@ -103,7 +103,7 @@ test('a callback runs in a child span, even once the chain has ended', async () 
   assert.deepEqual([after.chainId, error.code, result], [0n, '11101002', null]);
 });
 
-test('11102001 to 11102005, 11103001 and 11104001 are thrown, and change nothing', async () => {
+test('a bad watcher, quota or holder size throws, and changes nothing', async () => {
   const holder = new hiAppEvent.AppEventPackageHolder('w');
   const cases = [
     ['11102001', () => watch({ name: '_w' })],

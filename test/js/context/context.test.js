@@ -26,7 +26,7 @@ async function check(count, program, { before = '' } = {}) {
   return result;
 }
 
-describe('rule 1: a callback starts with the id of where it was registered', () => {
+describe('a callback starts with the id of where it was registered', () => {
   it('holds for timers, ticks, microtasks, promises, thenables and I/O', () =>
     check(27, () => {
       const register = (id) => {
@@ -80,7 +80,7 @@ describe('rule 1: a callback starts with the id of where it was registered', () 
     }));
 });
 
-describe('rule 2: a change lasts for the running callback', () => {
+describe('a change lasts for the running callback', () => {
   it('begin without end does not reach the next request on a socket', () =>
     check(4, () => {
       const server = require('node:http').createServer((request, response) => {
@@ -206,7 +206,7 @@ describe('rule 2: a change lasts for the running callback', () => {
     }));
 });
 
-describe('rules 3 to 5: spans and ends', () => {
+describe('work that a chain started stays in it, under its own span', () => {
   it('makes each continuation a child span, which outlives end', () =>
     check(3, async () => {
       const id = chain.begin('a', ASYNC);
