@@ -24,7 +24,7 @@ void hitrace__summary_free(struct hitrace__summary *summary) {
 
 static void relabel(struct hitrace__label **label,
                     struct hitrace__labels *labels, struct hitrace__text text) {
-  if (!hitrace__text_equal(hitrace__label_text(*label), text)) {
+  if (!hitrace__label_is(*label, text)) {
     hitrace__label_set(label, hitrace__label_of(labels, text));
   }
 }
@@ -56,8 +56,7 @@ static bool passes_failure_on(const struct hitrace__summary *summary,
     return summary->failure_is_latest &&
            hitrace__elapsed(summary->failed_ns, slice->end_ns) <= ANSWER_NS;
   }
-  return hitrace__text_equal(hitrace__label_text(summary->error),
-                             hitrace__cut(error, HITRACE__MAX_LABEL_SIZE));
+  return hitrace__label_is(summary->error, error);
 }
 
 static void take_failure(struct hitrace__summary *summary,

@@ -56,6 +56,13 @@ static inline struct hitrace__text hitrace__label_text(
                        : hitrace__text_at(NULL, 0);
 }
 
+/* Whether `text`, once cut, would give this label. */
+static inline bool hitrace__label_is(const struct hitrace__label *label,
+                                     struct hitrace__text text) {
+  return hitrace__text_equal(hitrace__label_text(label),
+                             hitrace__cut(text, HITRACE__MAX_LABEL_SIZE));
+}
+
 static inline bool hitrace__label_equal(const struct hitrace__label *a,
                                         const struct hitrace__label *b) {
   return a == b ||

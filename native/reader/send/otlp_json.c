@@ -70,7 +70,7 @@ static void put_count(struct hitrace__output *out, const char *key,
 static void put_own_attributes(struct hitrace__output *out,
                                const struct hitrace__span *span) {
   put_attributes(out, span->attributes,
-                 hitrace__text_at(span->cause.data, span->cause.size));
+                 hitrace__text_at(span->of_chain.data, span->of_chain.size));
   put_count(out, "droppedAttributesCount", span->dropped_attributes);
 }
 

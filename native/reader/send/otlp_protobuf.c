@@ -167,7 +167,7 @@ static void put_span(struct hitrace__output *out,
   hitrace__proto_fixed64(out, SPAN_END, span->end_ns);
   put_attributes(out, SPAN_ATTRIBUTES, span->attributes);
   put_attributes(out, SPAN_ATTRIBUTES,
-                 hitrace__text_at(span->cause.data, span->cause.size));
+                 hitrace__text_at(span->of_chain.data, span->of_chain.size));
   put_count(out, SPAN_DROPPED_ATTRIBUTES, span->dropped_attributes);
   put_notes(out, span->notes.first);
   put_count(out, SPAN_DROPPED_EVENTS, span->dropped_notes);

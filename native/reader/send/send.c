@@ -170,12 +170,11 @@ static void explain_roots(struct hitrace__sender *sender) {
     const struct hitrace__chain *chain =
         hitrace__chains_so_far(sender->chains, span->chain);
     if (chain == NULL || chain->summary->root_id != span->id) continue;
-    const struct hitrace__text name = hitrace__label_text(chain->summary->name);
-    if (!hitrace__text_equal(
-            name, hitrace__cut(span->texts.name, HITRACE__MAX_LABEL_SIZE))) {
-      hitrace__put_string_attribute(&span->cause, "hitrace.chain.name", name);
+    if (!hitrace__label_is(chain->summary->name, span->texts.name)) {
+      hitrace__put_string_attribute(&span->of_chain, "hitrace.chain.name",
+                                    hitrace__label_text(chain->summary->name));
     }
-    if (chain->cause_count != 0) put_cause(&span->cause, &chain->causes[0]);
+    if (chain->cause_count != 0) put_cause(&span->of_chain, &chain->causes[0]);
   }
 }
 

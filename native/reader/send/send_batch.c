@@ -43,7 +43,7 @@ static size_t add_span(const struct hitrace__batch_request *request,
   hitrace__put_sampling_state(state, request->sample, span->chain);
   const struct hitrace__span_group heading = heading_of(group);
   request->encoding->span(&group->spans, &heading, span, text_in(state));
-  group->spans.failed |= span->cause.failed;
+  group->spans.failed |= span->of_chain.failed;
   return group->resource.size + group->spans.size - before;
 }
 

@@ -124,7 +124,7 @@ void hitrace__span_free(struct hitrace__span *span) {
   if (span == NULL) return;
   while (span->notes.first != NULL) free(hitrace__span_shift(&span->notes));
   while (span->links.first != NULL) free(hitrace__span_shift(&span->links));
-  free(span->cause.data);
+  free(span->of_chain.data);
   free(span);
 }
 

@@ -39,7 +39,7 @@ struct hitrace__span {
   struct hitrace__span_texts texts;
   struct hitrace__text attributes; /* for hitrace__next_attribute */
   /* Further attributes, which a root gets just before it goes out. */
-  struct hitrace__output cause;
+  struct hitrace__output of_chain;
   uint64_t chain; /* its hitrace__summary_key */
   uint32_t dropped_attributes, dropped_notes, dropped_links;
   uint8_t kind;   /* a hitrace__slice_kind */

@@ -73,7 +73,7 @@ static void put_tags(struct hitrace__output *out, struct hitrace__text resource,
     }
   }
   struct hitrace__text rest[] = {span->attributes,
-                                 {span->cause.data, span->cause.size}};
+                                 {span->of_chain.data, span->of_chain.size}};
   while (hitrace__next_span_attribute(rest, &attribute)) {
     if (!is_reserved(attribute.key, "error")) put_tag(out, &attribute);
   }
