@@ -187,7 +187,7 @@ function look() {
  * @property {Context} outer
  * @property {Frame | undefined} outerFrame
  * @property {Frame | undefined} frame
- * @property {number} size Of `frame`, from which an AsyncLocalStorage's `disable` deletes.
+ * @property {number | undefined} size Of `frame`, which AsyncLocalStorage's `disable` shrinks.
  * @property {Scope | undefined} parent
  */
 
@@ -205,7 +205,8 @@ function enter(context) {
   innermost = { context, formerTurn, outer, outerFrame, frame: outerFrame, size: 0, parent };
   depth++;
   context.turn = words[TURN];
-  if (context !== outer) innermost.size = (innermost.frame = carry(context)).size;
+  if (context !== outer) innermost.frame = carry(context);
+  innermost.size = innermost.frame?.size;
   invalidate();
 }
 
@@ -216,8 +217,7 @@ function leaveFrom(at) {
     const scope = /** @type {Scope} */ (innermost);
     const frame = Frame.current();
     // The program may have entered or disabled a store for the rest of its callback.
-    const isUnchanged = frame === scope.frame && (scope.size <= 1 || frame?.size === scope.size);
-    if (isUnchanged) Frame.set(scope.outerFrame);
+    if (frame === scope.frame && frame?.size === scope.size) Frame.set(scope.outerFrame);
     else carry(scope.outer);
     scope.context.turn = scope.formerTurn;
     innermost = scope.parent;
