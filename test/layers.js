@@ -7,10 +7,10 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { preProcessFile } = require('typescript');
+const { root: PROJECT } = require('./setup/shell');
 
 const under = (parent, names) => names.split(' ').map((name) => `${parent}/${name}`);
 
-const PROJECT = path.join(__dirname, '..');
 const SHARED = ['native/include', 'native/common'];
 const CORE = under(
   'native/core',
